@@ -1,0 +1,1 @@
+//! Ids and triples in, a validated task-major layout out.

@@ -1,0 +1,1 @@
+//! Dawid-Skene aggregation: the EM loop, its estimators and the fitted model.

@@ -1,0 +1,1 @@
+//! What a fit says of workers and tasks, and how far the votes agree.

@@ -1,0 +1,75 @@
+//! Compiles and runs every C and C++ program in `examples_c/` and `tests/c/` against the shared library.
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?}: {}\n{stdout}{stderr}", output.status);
+    stdout.into_owned()
+}
+
+fn shared_library() -> PathBuf {
+    env::current_exe().unwrap().with_file_name("libtruelabel.so")
+}
+
+/// `C_RUNNER`, such as "valgrind --error-exitcode=1", is put before the program.
+fn compile_and_run(source: &Path) {
+    let scratch = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(shared_library(), scratch.path().join("libtruelabel.so.0")).unwrap();
+    let program = scratch.path().join("program");
+    let cpp = source.extension().is_some_and(|extension| extension == "cpp");
+    let compiler = cc::Build::new()
+        .cargo_metadata(false)
+        .target(env!("TRUELABEL_TARGET"))
+        .host(env!("TRUELABEL_TARGET"))
+        .opt_level(1)
+        .debug(true)
+        .cpp(cpp)
+        .std(if cpp { "c++17" } else { "c99" })
+        .flag("-pedantic")
+        .warnings(true)
+        .warnings_into_errors(true)
+        .include(Path::new(ROOT).join("include"))
+        .get_compiler();
+    let libraries = ["-lm", "-ldl", "-pthread"];
+    run(compiler.to_command().arg(source).arg(shared_library()).args(libraries).arg("-o").arg(&program));
+    let runner = env::var("C_RUNNER").unwrap_or_default();
+    let mut command = Command::new("env");
+    command.args(runner.split_whitespace()).arg(program);
+    run(command
+        .env("LD_LIBRARY_PATH", scratch.path())
+        .env("TRUELABEL_ROOT", ROOT)
+        .current_dir(scratch.path()));
+}
+
+fn run_all(folder: &str) {
+    let paths = fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let sources: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|e| e == "c" || e == "cpp")).collect();
+    assert!(!sources.is_empty(), "no programs in {folder}");
+    sources.iter().for_each(|source| compile_and_run(source));
+}
+
+#[test]
+fn the_examples_run() {
+    run_all("examples_c");
+}
+
+#[test]
+fn the_c_tests_pass() {
+    run_all("tests/c");
+}
+
+#[test]
+fn only_tl_symbols_are_exported() {
+    let symbols = run(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(shared_library()));
+    let names: Vec<_> = symbols.lines().filter_map(|line| line.split_whitespace().last()).collect();
+    assert!(names.contains(&"tl_version"));
+    assert!(names.iter().all(|name| name.starts_with("tl_")), "{names:?}");
+}
