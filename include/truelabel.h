@@ -87,9 +87,116 @@
 #define TL_WARN_ODD_INPUT 512
 
 /**
+ * Filter: for each count off the confident joint's diagonal, that many examples with the largest margin
+ * towards the true class. The default. It and the next four never flag a label that is the prediction.
+ */
+#define TL_FILTER_PRUNE_BY_NOISE_RATE 0
+
+/**
+ * Filter: in each class, as many of the least self-confident examples as the confident joint calls wrong.
+ */
+#define TL_FILTER_PRUNE_BY_CLASS 1
+
+/**
+ * Filter: the examples that both of the above choose.
+ */
+#define TL_FILTER_BOTH 2
+
+/**
+ * Filter: the examples that are counted off the confident joint's diagonal.
+ */
+#define TL_FILTER_CONFIDENT_LEARNING 3
+
+/**
+ * Filter: the examples whose most probable class is not their label.
+ */
+#define TL_FILTER_PREDICTED_NEQ_GIVEN 4
+
+/**
+ * Filter: as many examples as TL_FILTER_CONFIDENT_LEARNING finds, with the lowest self-confidence.
+ */
+#define TL_FILTER_LOW_SELF_CONFIDENCE 5
+
+/**
+ * Filter: as many examples as TL_FILTER_CONFIDENT_LEARNING finds, with the lowest normalised margin.
+ */
+#define TL_FILTER_LOW_NORMALIZED_MARGIN 6
+
+/**
+ * Score: the probability of the label. The default.
+ */
+#define TL_SCORE_SELF_CONFIDENCE 0
+
+/**
+ * Score: (the probability of the label - that of the best other class + 1) / 2.
+ */
+#define TL_SCORE_NORMALIZED_MARGIN 1
+
+/**
+ * Score: ln(1 + x) / x, where x is the row's normalised entropy over the probability of the label.
+ */
+#define TL_SCORE_CONFIDENCE_WEIGHTED_ENTROPY 2
+
+/**
+ * Count: as many issues as TL_FILTER_CONFIDENT_LEARNING finds. The default.
+ */
+#define TL_COUNT_OFF_DIAGONAL 0
+
+/**
+ * Count: the sum off the diagonal of the confident joint, or of the supplied one, once calibrated.
+ */
+#define TL_COUNT_CALIBRATED 1
+
+/**
+ * Prior: ps[k] * inverse_noise_matrix[k][k] / noise_matrix[k][k]. The default.
+ */
+#define TL_PY_CNT 0
+
+/**
+ * Prior: the solution of noise_matrix * py = ps.
+ */
+#define TL_PY_EQN 1
+
+/**
+ * Prior: the counts of the true classes, over their sum.
+ */
+#define TL_PY_MARGINAL 2
+
+/**
+ * Prior: inverse_noise_matrix * ps.
+ */
+#define TL_PY_MARGINAL_PS 3
+
+/**
+ * Prior: the valid one under which ps is likeliest. It is TL_PY_EQN's wherever that is valid.
+ */
+#define TL_PY_MLE 4
+
+/**
  * The host's habits, and the last call's error and warnings. It serves one thread at a time.
  */
 typedef struct tl_context tl_context;
+
+/**
+ * Settings for label issues. Threads may share it while none changes it.
+ *
+ * The functions that take it start from `n` labels and pred_probs[example][class], a classifier's
+ * out-of-sample probabilities for `k` classes. Each row must sum to within 0.05 of 1. The matrix is read
+ * in place, in either layout, and each such function has a twin ending in _f32 that reads floats.
+ */
+typedef struct tl_issue_options tl_issue_options;
+
+/**
+ * Settings for priors and noise matrices. Threads may share it while none changes it.
+ *
+ * With k classes, these names mean the same in every function:
+ *  - ps[given] is P(given label), and py[true] is P(true label); each sums to 1.
+ *  - noise_matrix[given][true] is P(given | true); each column sums to 1.
+ *  - inverse_noise_matrix[true][given] is P(true | given); each column sums to 1. It is the Bayes
+ *    reversal of the noise matrix, not its matrix inverse.
+ *  - confident_joint[given][true] counts examples, and joint[given][true] is that over its sum.
+ */
+typedef struct tl_latent_options tl_latent_options;
 
 /**
  * Told that `done` of at most `total` steps of `stage` are over (`total` is 0 if unknown). It is called
@@ -201,6 +308,393 @@ uint32_t tl_context_warnings(const struct tl_context *context);
  * The last call's warnings, one on each line, or "". Never NULL; valid until the next call.
  */
 const char *tl_context_warning_text(const struct tl_context *context);
+
+/**
+ * The default settings; NULL if memory ran out.
+ */
+struct tl_issue_options *tl_issue_options_new(void);
+
+/**
+ * Frees the settings.
+ */
+void tl_issue_options_free(struct tl_issue_options *options);
+
+/**
+ * How issues are chosen: a TL_FILTER_ value.
+ */
+void tl_issue_options_set_filter_by(struct tl_issue_options *options, int32_t filter_by);
+
+/**
+ * The share of the estimated issues that the first three filters flag: in (0, 1], and 1 by default.
+ */
+void tl_issue_options_set_frac_noise(struct tl_issue_options *options, double frac_noise);
+
+/**
+ * The first three filters leave at least this many examples of each class unflagged. The default is 1.
+ */
+void tl_issue_options_set_min_examples_per_class(struct tl_issue_options *options, size_t examples);
+
+/**
+ * What scores and ranks labels: a TL_SCORE_ value.
+ */
+void tl_issue_options_set_score(struct tl_issue_options *options, int32_t score);
+
+/**
+ * If non-zero, scores first even out the classes: each probability is lowered by its class's mean
+ * self-confidence and raised by the largest such mean, and the row is rescaled. Not for the entropy score.
+ */
+void tl_issue_options_set_adjust_pred_probs(struct tl_issue_options *options, int32_t adjust);
+
+/**
+ * How issues are counted: a TL_COUNT_ value.
+ */
+void tl_issue_options_set_count_method(struct tl_issue_options *options, int32_t count_method);
+
+/**
+ * Copies `k` thresholds, to decide the guesses in place of the computed ones. NULL removes them.
+ */
+tl_status tl_issue_options_set_thresholds(struct tl_context *context,
+                                          struct tl_issue_options *options,
+                                          const double *thresholds,
+                                          size_t k);
+
+/**
+ * Copies a `k` by `k` confident_joint[given][true], for the first three filters (which take its counts as
+ * they are) and TL_COUNT_CALIBRATED to use in place of the computed one. NULL removes it.
+ */
+tl_status tl_issue_options_set_confident_joint(struct tl_context *context,
+                                               struct tl_issue_options *options,
+                                               const double *confident_joint,
+                                               size_t k);
+
+/**
+ * Sets is_issue[example] to 1 where the label is probably wrong, and to 0 elsewhere.
+ */
+tl_status tl_find_label_issues(struct tl_context *context,
+                               const int32_t *labels,
+                               const double *pred_probs,
+                               size_t n,
+                               size_t k,
+                               const struct tl_issue_options *options,
+                               uint8_t *is_issue);
+
+/**
+ * tl_find_label_issues for floats.
+ */
+tl_status tl_find_label_issues_f32(struct tl_context *context,
+                                   const int32_t *labels,
+                                   const float *pred_probs,
+                                   size_t n,
+                                   size_t k,
+                                   const struct tl_issue_options *options,
+                                   uint8_t *is_issue);
+
+/**
+ * The label issues, worst first by the options' score. `*count` is how many there are. `rows`, `suggested`
+ * (the likeliest other class) and `scores` each need room for `n`, and their first `*count` are written.
+ */
+tl_status tl_rank_label_issues(struct tl_context *context,
+                               const int32_t *labels,
+                               const double *pred_probs,
+                               size_t n,
+                               size_t k,
+                               const struct tl_issue_options *options,
+                               size_t *count,
+                               int64_t *rows,
+                               int32_t *suggested,
+                               double *scores);
+
+/**
+ * tl_rank_label_issues for floats.
+ */
+tl_status tl_rank_label_issues_f32(struct tl_context *context,
+                                   const int32_t *labels,
+                                   const float *pred_probs,
+                                   size_t n,
+                                   size_t k,
+                                   const struct tl_issue_options *options,
+                                   size_t *count,
+                                   int64_t *rows,
+                                   int32_t *suggested,
+                                   double *scores);
+
+/**
+ * The options' score of each of the `n` labels, from 0 to 1; lower means more suspect.
+ */
+tl_status tl_label_quality_scores(struct tl_context *context,
+                                  const int32_t *labels,
+                                  const double *pred_probs,
+                                  size_t n,
+                                  size_t k,
+                                  const struct tl_issue_options *options,
+                                  double *scores);
+
+/**
+ * tl_label_quality_scores for floats.
+ */
+tl_status tl_label_quality_scores_f32(struct tl_context *context,
+                                      const int32_t *labels,
+                                      const float *pred_probs,
+                                      size_t n,
+                                      size_t k,
+                                      const struct tl_issue_options *options,
+                                      double *scores);
+
+/**
+ * An estimate of how many labels are wrong, by the options' count method, and the data set's health
+ * score, 1 - count / n.
+ */
+tl_status tl_num_label_issues(struct tl_context *context,
+                              const int32_t *labels,
+                              const double *pred_probs,
+                              size_t n,
+                              size_t k,
+                              const struct tl_issue_options *options,
+                              size_t *count,
+                              double *health);
+
+/**
+ * tl_num_label_issues for floats.
+ */
+tl_status tl_num_label_issues_f32(struct tl_context *context,
+                                  const int32_t *labels,
+                                  const float *pred_probs,
+                                  size_t n,
+                                  size_t k,
+                                  const struct tl_issue_options *options,
+                                  size_t *count,
+                                  double *health);
+
+/**
+ * Confident learning, with each of its steps as an optional output:
+ *  - thresholds[class]: the class's mean probability among its own examples (2 if it has none), unless
+ *    the options hold thresholds.
+ *  - guesses[example]: the one class that reaches its threshold, the most probable class if several do,
+ *    and TL_MISSING if none does.
+ *  - raw_counts[given][true]: how many examples have that label and guess; at least 1 on the diagonal.
+ *  - confident_joint[given][true]: those counts calibrated, so that each row sums to its label's count.
+ *  - joint[given][true]: the confident joint over `n`.
+ */
+tl_status tl_compute_confident_joint(struct tl_context *context,
+                                     const int32_t *labels,
+                                     const double *pred_probs,
+                                     size_t n,
+                                     size_t k,
+                                     const struct tl_issue_options *options,
+                                     double *thresholds,
+                                     int32_t *guesses,
+                                     double *raw_counts,
+                                     double *confident_joint,
+                                     double *joint);
+
+/**
+ * tl_compute_confident_joint for floats.
+ */
+tl_status tl_compute_confident_joint_f32(struct tl_context *context,
+                                         const int32_t *labels,
+                                         const float *pred_probs,
+                                         size_t n,
+                                         size_t k,
+                                         const struct tl_issue_options *options,
+                                         double *thresholds,
+                                         int32_t *guesses,
+                                         double *raw_counts,
+                                         double *confident_joint,
+                                         double *joint);
+
+/**
+ * Scales each row of counts[given][true] to the number of the `n` labels in that class, in whole numbers,
+ * and gives that `confident_joint` and the `joint`. If `labels` is NULL the counts are taken as they are.
+ */
+tl_status tl_calibrate_confident_joint(struct tl_context *context,
+                                       size_t k,
+                                       const double *counts,
+                                       const int32_t *labels,
+                                       size_t n,
+                                       double *confident_joint,
+                                       double *joint);
+
+/**
+ * From labels and probabilities to the prior, both matrices and the calibrated confident joint: that is,
+ * tl_compute_confident_joint and then tl_estimate_latent.
+ */
+tl_status tl_estimate_py_and_noise_matrices(struct tl_context *context,
+                                            const int32_t *labels,
+                                            const double *pred_probs,
+                                            size_t n,
+                                            size_t k,
+                                            const struct tl_latent_options *options,
+                                            double *py,
+                                            double *noise_matrix,
+                                            double *inverse_noise_matrix,
+                                            double *confident_joint);
+
+/**
+ * tl_estimate_py_and_noise_matrices for floats.
+ */
+tl_status tl_estimate_py_and_noise_matrices_f32(struct tl_context *context,
+                                                const int32_t *labels,
+                                                const float *pred_probs,
+                                                size_t n,
+                                                size_t k,
+                                                const struct tl_latent_options *options,
+                                                double *py,
+                                                double *noise_matrix,
+                                                double *inverse_noise_matrix,
+                                                double *confident_joint);
+
+/**
+ * The default settings; NULL if memory ran out.
+ */
+struct tl_latent_options *tl_latent_options_new(void);
+
+/**
+ * Frees the settings.
+ */
+void tl_latent_options_free(struct tl_latent_options *options);
+
+/**
+ * How the prior is computed: a TL_PY_ value.
+ */
+void tl_latent_options_set_py_method(struct tl_latent_options *options, int32_t py_method);
+
+/**
+ * If non-zero, estimates from a confident joint go through tl_converge_estimates. The default is 0.
+ */
+void tl_latent_options_set_converge(struct tl_latent_options *options, int32_t converge);
+
+/**
+ * The floor on each entry of a prior, before it is rescaled to sum to 1: in [0, 1), and 1e-6 by default.
+ */
+void tl_latent_options_set_min_prior(struct tl_latent_options *options, double min_prior);
+
+/**
+ * Converging takes `outer` rounds (3) of `inner` updates of the prior (5); each is from 1 to 10000.
+ */
+void tl_latent_options_set_iterations(struct tl_latent_options *options, size_t inner, size_t outer);
+
+/**
+ * The prior that explains the label shares `ps`, and the inverse noise matrix. The prior is found by
+ * TL_PY_MLE if the options ask for it, and otherwise by TL_PY_EQN. It may warn with
+ * TL_WARN_SINGULAR_MATRIX, TL_WARN_ILL_CONDITIONED or TL_WARN_PRIOR_CLAMPED.
+ */
+tl_status tl_compute_py_inv_noise_matrix(struct tl_context *context,
+                                         size_t k,
+                                         const double *ps,
+                                         const double *noise_matrix,
+                                         const struct tl_latent_options *options,
+                                         double *py,
+                                         double *inverse_noise_matrix);
+
+/**
+ * tl_compute_py_inv_noise_matrix from `n` labels, whose shares it also returns in `ps`.
+ */
+tl_status tl_compute_ps_py_inv_noise_matrix(struct tl_context *context,
+                                            size_t k,
+                                            const int32_t *labels,
+                                            size_t n,
+                                            const double *noise_matrix,
+                                            const struct tl_latent_options *options,
+                                            double *ps,
+                                            double *py,
+                                            double *inverse_noise_matrix);
+
+/**
+ * The prior, by the options' method. `y_count`, the number of examples in each true class, is needed by
+ * TL_PY_MARGINAL and may otherwise be NULL.
+ */
+tl_status tl_compute_py(struct tl_context *context,
+                        size_t k,
+                        const double *ps,
+                        const double *noise_matrix,
+                        const double *inverse_noise_matrix,
+                        const double *y_count,
+                        const struct tl_latent_options *options,
+                        double *py);
+
+/**
+ * The prior and both matrices, from a confident joint and the `n` labels that it was counted from. It
+ * warns with TL_WARN_UNCALIBRATED if the joint should go through tl_calibrate_confident_joint first.
+ */
+tl_status tl_estimate_latent(struct tl_context *context,
+                             size_t k,
+                             const double *confident_joint,
+                             const int32_t *labels,
+                             size_t n,
+                             const struct tl_latent_options *options,
+                             double *py,
+                             double *noise_matrix,
+                             double *inverse_noise_matrix);
+
+/**
+ * The inverse noise matrix, by Bayes' rule. `ps` may be NULL, for noise_matrix * py.
+ */
+tl_status tl_compute_inv_noise_matrix(struct tl_context *context,
+                                      size_t k,
+                                      const double *py,
+                                      const double *noise_matrix,
+                                      const double *ps,
+                                      double *inverse_noise_matrix);
+
+/**
+ * The noise matrix, by Bayes' rule. `py` may be NULL, for inverse_noise_matrix * ps.
+ */
+tl_status tl_compute_noise_matrix_from_inverse(struct tl_context *context,
+                                               size_t k,
+                                               const double *ps,
+                                               const double *inverse_noise_matrix,
+                                               const double *py,
+                                               double *noise_matrix);
+
+/**
+ * Iterates Bayes' rule in both directions from a first prior and noise matrix, which brings them closer
+ * to agreeing with `ps`. Estimates that agree already stay as they are.
+ */
+tl_status tl_converge_estimates(struct tl_context *context,
+                                size_t k,
+                                const double *ps,
+                                const double *first_py,
+                                const double *first_noise_matrix,
+                                const struct tl_latent_options *options,
+                                double *py,
+                                double *noise_matrix,
+                                double *inverse_noise_matrix);
+
+/**
+ * The `k` classes, noisiest first, from a joint[given][true] or a confident joint of `n` examples (0 means
+ * the matrix's sum). At each position, for the class in `classes`:
+ *  - `issues` examples have its label and belong elsewhere; `noise` is their share of those with its label.
+ *  - `inverse_issues` belong to it and have another label; `inverse_noise` is their share of the class.
+ *
+ * `*health` is the share of all labels that are right: the joint's trace.
+ */
+tl_status tl_class_noise(struct tl_context *context,
+                         size_t k,
+                         const double *joint,
+                         size_t n,
+                         int32_t *classes,
+                         uint64_t *issues,
+                         uint64_t *inverse_issues,
+                         double *noise,
+                         double *inverse_noise,
+                         double *health);
+
+/**
+ * The `len` most confused pairs of classes, from `joint` and `n` as in tl_class_noise: each pair's number
+ * of examples, and their share of all. If `asymmetric` is 0, first < second, a pair counts confusion both
+ * ways, and there are k(k-1)/2 pairs. Otherwise `first` is the given class and `second` the true one, and
+ * there are k(k-1).
+ */
+tl_status tl_overlapping_classes(struct tl_context *context,
+                                 size_t k,
+                                 const double *joint,
+                                 size_t n,
+                                 int32_t asymmetric,
+                                 int32_t *first,
+                                 int32_t *second,
+                                 uint64_t *counts,
+                                 double *shares,
+                                 size_t len);
 
 #ifdef __cplusplus
 }  // extern "C"

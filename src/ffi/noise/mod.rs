@@ -1,1 +1,83 @@
 //! The C functions for label noise.
+
+pub mod issue_options;
+pub mod issues;
+pub mod joint;
+pub mod latent;
+pub mod summary;
+
+use super::arguments::{input, optional_output};
+use crate::noise::{Examples, Floats, Matrix};
+use crate::{Context, Result, memory};
+
+/// The arguments that every function of a classifier's probabilities starts with.
+struct Data<T> {
+    labels: *const i32,
+    pred_probs: *const T,
+    n: usize,
+    k: usize,
+}
+
+/// A type that `pred_probs` may have.
+trait Precision: Sized + 'static {
+    fn floats(values: &[Self]) -> Floats<'_>;
+}
+
+impl Precision for f64 {
+    fn floats(values: &[Self]) -> Floats<'_> {
+        values.into()
+    }
+}
+
+impl Precision for f32 {
+    fn floats(values: &[Self]) -> Floats<'_> {
+        values.into()
+    }
+}
+
+impl<T: Precision> Data<T> {
+    unsafe fn examples<'a>(&self, context: &mut Context) -> Result<Examples<'a>> {
+        let len = memory::elements([self.n, self.k])?;
+        // SAFETY: the caller vouches for `n` labels and `n` by `k` probabilities.
+        let (labels, pred_probs) =
+            unsafe { (input(self.labels, self.n, "labels")?, input(self.pred_probs, len, "pred_probs")?) };
+        Examples::new(context, labels, T::floats(pred_probs), self.k)
+    }
+}
+
+/// A required `k` by `k` matrix.
+unsafe fn matrix(context: &Context, values: *const f64, k: usize, name: &'static str) -> Result<Matrix> {
+    // SAFETY: the caller vouches for `k` by `k` elements.
+    Matrix::read(context.layout, unsafe { input(values, memory::elements([k, k])?, name) }?, k)
+}
+
+/// An output that may be NULL. All of a call's are checked before any is written.
+struct Out<'a, T>(Option<&'a mut [T]>);
+
+impl<T> Out<'_, T> {
+    unsafe fn new(values: *mut T, len: usize, name: &'static str) -> Result<Self> {
+        // SAFETY: the caller vouches for `len` elements.
+        unsafe { optional_output(values, len, name) }.map(Self)
+    }
+
+    fn wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
+    fn fill(self, values: impl IntoIterator<Item = T>) {
+        self.0.unwrap_or_default().iter_mut().zip(values).for_each(|(out, value)| *out = value);
+    }
+}
+
+impl Out<'_, f64> {
+    unsafe fn square(values: *mut f64, k: usize, name: &'static str) -> Result<Self> {
+        // SAFETY: the caller vouches for `k` by `k` elements.
+        unsafe { Self::new(values, memory::elements([k, k])?, name) }
+    }
+
+    fn store(self, context: &Context, matrix: &Matrix) {
+        if let Some(out) = self.0 {
+            matrix.write(context.layout, out);
+        }
+    }
+}
