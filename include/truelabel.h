@@ -87,6 +87,66 @@
 #define TL_WARN_ODD_INPUT 512
 
 /**
+ * Axis: the tasks.
+ */
+#define TL_TASKS 0
+
+/**
+ * Axis: the workers.
+ */
+#define TL_WORKERS 1
+
+/**
+ * Axis: the classes.
+ */
+#define TL_CLASSES 2
+
+/**
+ * Kind of id: dense indices, which stand for themselves.
+ */
+#define TL_IDS_INDICES 0
+
+/**
+ * Kind of id: integers.
+ */
+#define TL_IDS_INTEGERS 1
+
+/**
+ * Kind of id: strings.
+ */
+#define TL_IDS_STRINGS 2
+
+/**
+ * Estimator: maximum likelihood, with a full matrix for each worker.
+ */
+#define TL_ESTIMATOR_CLASSIC 1
+
+/**
+ * Estimator: one accuracy for each worker.
+ */
+#define TL_ESTIMATOR_ONE_COIN 2
+
+/**
+ * Estimator: vote shares, with no iteration.
+ */
+#define TL_ESTIMATOR_MAJORITY 3
+
+/**
+ * Estimator: shrunk matrices and calibrated probabilities. The default.
+ */
+#define TL_ESTIMATOR_ROBUST 0
+
+/**
+ * Stop rule: the log-likelihood for each vote. The default.
+ */
+#define TL_STOP_LIKELIHOOD 0
+
+/**
+ * Stop rule: crowd-kit's objective, which can fall and so end a fit early. It gives crowd-kit's numbers.
+ */
+#define TL_STOP_CROWD_KIT 1
+
+/**
  * Filter: for each count off the confident joint's diagonal, that many examples with the largest margin
  * towards the true class. The default. It and the next four never flag a label that is the prediction.
  */
@@ -173,9 +233,40 @@
 #define TL_PY_MLE 4
 
 /**
+ * Workers' votes on tasks, grouped for fitting. Immutable, so threads may share it.
+ *
+ * A row whose label is missing is no vote, but its task and its worker exist. A worker may rate a task
+ * more than once. The limits are 2^32 - 1 rows, 2^31 - 1 tasks, as many workers, and 65,536 classes.
+ */
+typedef struct tl_annotations tl_annotations;
+
+/**
+ * One column of a table, with its values numbered. It is for tables that mix kinds of id, and for factors.
+ * Immutable, so threads may share it.
+ */
+typedef struct tl_column tl_column;
+
+/**
  * The host's habits, and the last call's error and warnings. It serves one thread at a time.
  */
 typedef struct tl_context tl_context;
+
+/**
+ * A fitted model: a class prior, a confusion matrix for each worker, and each task's posterior.
+ * Immutable, so threads may share it.
+ */
+typedef struct tl_dawid_skene tl_dawid_skene;
+
+/**
+ * The settings of a fit, and what you already know. Threads may share it while none changes it.
+ */
+typedef struct tl_fit_options tl_fit_options;
+
+/**
+ * What the indices along one axis stand for, in increasing order. It is borrowed from annotations or from
+ * a model, and is never freed. Immutable, so threads may share it.
+ */
+typedef struct tl_ids tl_ids;
 
 /**
  * Settings for label issues. Threads may share it while none changes it.
@@ -308,6 +399,408 @@ uint32_t tl_context_warnings(const struct tl_context *context);
  * The last call's warnings, one on each line, or "". Never NULL; valid until the next call.
  */
 const char *tl_context_warning_text(const struct tl_context *context);
+
+/**
+ * From `n` rows of dense indices; a label may be TL_MISSING. A count that is 0 is inferred from the largest
+ * index, and is then refused if it is over 2^20 + 16 n.
+ */
+tl_status tl_annotations_from_indices(struct tl_context *context,
+                                      const int32_t *tasks,
+                                      const int32_t *workers,
+                                      const int32_t *labels,
+                                      size_t n,
+                                      size_t n_tasks,
+                                      size_t n_workers,
+                                      size_t n_classes,
+                                      struct tl_annotations **out);
+
+/**
+ * From `n` rows of arbitrary integers, which are numbered in increasing order. A label of TL_MISSING or
+ * INT64_MIN is missing.
+ */
+tl_status tl_annotations_from_ids(struct tl_context *context,
+                                  const int64_t *tasks,
+                                  const int64_t *workers,
+                                  const int64_t *labels,
+                                  size_t n,
+                                  struct tl_annotations **out);
+
+/**
+ * From `n` rows of C strings, which are numbered in `strcmp` order. A NULL label is missing; all other
+ * text, the empty string included, is an id.
+ */
+tl_status tl_annotations_from_strings(struct tl_context *context,
+                                      const char *const *tasks,
+                                      const char *const *workers,
+                                      const char *const *labels,
+                                      size_t n,
+                                      struct tl_annotations **out);
+
+/**
+ * From a [task][worker] matrix of class indices, with TL_MISSING where a worker gave no label. `n_classes`
+ * may be 0, to infer it.
+ */
+tl_status tl_annotations_from_matrix(struct tl_context *context,
+                                     const int32_t *labels,
+                                     size_t n_tasks,
+                                     size_t n_workers,
+                                     size_t n_classes,
+                                     struct tl_annotations **out);
+
+/**
+ * From three columns of equal length, each with its own kind of id.
+ */
+tl_status tl_annotations_from_columns(struct tl_context *context,
+                                      const struct tl_column *tasks,
+                                      const struct tl_column *workers,
+                                      const struct tl_column *labels,
+                                      struct tl_annotations **out);
+
+/**
+ * Frees annotations. Models fitted to them stay valid.
+ */
+void tl_annotations_free(struct tl_annotations *annotations);
+
+/**
+ * The number of rows that have a label.
+ */
+size_t tl_annotations_n_votes(const struct tl_annotations *annotations);
+
+/**
+ * The number of tasks.
+ */
+size_t tl_annotations_n_tasks(const struct tl_annotations *annotations);
+
+/**
+ * The number of workers.
+ */
+size_t tl_annotations_n_workers(const struct tl_annotations *annotations);
+
+/**
+ * The number of classes.
+ */
+size_t tl_annotations_n_classes(const struct tl_annotations *annotations);
+
+/**
+ * The ids of TL_TASKS, TL_WORKERS or TL_CLASSES, which live as long as the annotations; NULL for another axis.
+ */
+const struct tl_ids *tl_annotations_ids(const struct tl_annotations *annotations,
+                                        int32_t axis);
+
+/**
+ * From indices below `count` (0: infer it), or TL_MISSING.
+ */
+tl_status tl_column_from_indices(struct tl_context *context,
+                                 const int32_t *values,
+                                 size_t n,
+                                 size_t count,
+                                 struct tl_column **out);
+
+/**
+ * From arbitrary integers, of which TL_MISSING and INT64_MIN are missing.
+ */
+tl_status tl_column_from_ids(struct tl_context *context,
+                             const int64_t *values,
+                             size_t n,
+                             struct tl_column **out);
+
+/**
+ * As tl_column_from_ids, from 32-bit integers.
+ */
+tl_status tl_column_from_ids_i32(struct tl_context *context,
+                                 const int32_t *values,
+                                 size_t n,
+                                 struct tl_column **out);
+
+/**
+ * From C strings, of which NULL is missing.
+ */
+tl_status tl_column_from_strings(struct tl_context *context,
+                                 const char *const *values,
+                                 size_t n,
+                                 struct tl_column **out);
+
+/**
+ * From a factor: each of `codes` is TL_MISSING or the index of a row of `levels`. Unused levels stay ids,
+ * which declares a class that nobody chose. As always, the ids are numbered in sorted order.
+ */
+tl_status tl_column_from_levels(struct tl_context *context,
+                                const int32_t *codes,
+                                size_t n,
+                                const struct tl_column *levels,
+                                struct tl_column **out);
+
+/**
+ * The number of rows.
+ */
+size_t tl_column_len(const struct tl_column *column);
+
+/**
+ * Frees a column. What was made from it stays valid.
+ */
+void tl_column_free(struct tl_column *column);
+
+/**
+ * How many ids there are.
+ */
+size_t tl_ids_len(const struct tl_ids *ids);
+
+/**
+ * TL_IDS_INDICES, TL_IDS_INTEGERS or TL_IDS_STRINGS.
+ */
+int32_t tl_ids_kind(const struct tl_ids *ids);
+
+/**
+ * Copies out ids that are integers or indices.
+ */
+tl_status tl_ids_integers(struct tl_context *context, const struct tl_ids *ids, int64_t *out, size_t len);
+
+/**
+ * Points `out` at ids that are strings. The strings live as long as `ids`.
+ */
+tl_status tl_ids_strings(struct tl_context *context, const struct tl_ids *ids, const char **out, size_t len);
+
+/**
+ * The index of an integer id, or TL_MISSING if it is not one of these.
+ */
+int32_t tl_ids_find_integer(const struct tl_context *context, const struct tl_ids *ids, int64_t id);
+
+/**
+ * The index of a string id, or TL_MISSING if it is not one of these.
+ */
+int32_t tl_ids_find_string(const struct tl_context *context, const struct tl_ids *ids, const char *id);
+
+/**
+ * The default options; NULL if memory ran out.
+ */
+struct tl_fit_options *tl_fit_options_new(void);
+
+/**
+ * Frees options.
+ */
+void tl_fit_options_free(struct tl_fit_options *options);
+
+/**
+ * One of TL_ESTIMATOR_.
+ */
+void tl_fit_options_set_estimator(struct tl_fit_options *options, int32_t estimator);
+
+/**
+ * One of TL_STOP_, for the classic and one-coin estimators.
+ */
+void tl_fit_options_set_stop(struct tl_fit_options *options, int32_t stop);
+
+/**
+ * The most iterations; 100 by default.
+ */
+void tl_fit_options_set_n_iter(struct tl_fit_options *options, size_t n_iter);
+
+/**
+ * The fit ends when an iteration gains less than this; 1e-5 by default. -INFINITY runs all n_iter.
+ */
+void tl_fit_options_set_tol(struct tl_fit_options *options, double tol);
+
+/**
+ * Gold labels: `n` tasks whose class is known, as indices into the annotations that will be fitted. The fit
+ * warns of tasks that they lack, and fails on a class that they lack. `n` = 0 removes the gold.
+ */
+tl_status tl_fit_options_set_gold(struct tl_context *context,
+                                  struct tl_fit_options *options,
+                                  const int32_t *tasks,
+                                  const int32_t *labels,
+                                  size_t n);
+
+/**
+ * Gold labels, matched to the annotations by id.
+ */
+tl_status tl_fit_options_set_gold_columns(struct tl_context *context,
+                                          struct tl_fit_options *options,
+                                          const struct tl_column *tasks,
+                                          const struct tl_column *labels);
+
+/**
+ * Class shares that are known, and so held fixed. They sum to 1. NULL removes them.
+ */
+tl_status tl_fit_options_set_prior(struct tl_context *context,
+                                   struct tl_fit_options *options,
+                                   const double *prior,
+                                   size_t n_classes);
+
+/**
+ * How many times each task counts, for tables of vote patterns with a count. NULL removes the weights.
+ */
+tl_status tl_fit_options_set_weights(struct tl_context *context,
+                                     struct tl_fit_options *options,
+                                     const double *weights,
+                                     size_t n_tasks);
+
+/**
+ * Workers' histories: [worker][observed][true] counts of earlier answers, added in every iteration. NULL
+ * removes them.
+ */
+tl_status tl_fit_options_set_history(struct tl_context *context,
+                                     struct tl_fit_options *options,
+                                     const double *history,
+                                     size_t n_workers,
+                                     size_t n_classes);
+
+/**
+ * The [worker][observed][true] matrices for the first iteration. They are only a starting point. NULL
+ * removes them.
+ */
+tl_status tl_fit_options_set_initial_errors(struct tl_context *context,
+                                            struct tl_fit_options *options,
+                                            const double *errors,
+                                            size_t n_workers,
+                                            size_t n_classes);
+
+/**
+ * From `n` rows of indices to each task's label in one call. `len` is the number of tasks; the other
+ * arguments are as for tl_annotations_from_indices, tl_dawid_skene_fit and tl_dawid_skene_labels.
+ */
+tl_status tl_dawid_skene_fit_predict(struct tl_context *context,
+                                     const int32_t *tasks,
+                                     const int32_t *workers,
+                                     const int32_t *labels,
+                                     size_t n,
+                                     size_t n_tasks,
+                                     size_t n_workers,
+                                     size_t n_classes,
+                                     const struct tl_fit_options *options,
+                                     int32_t *out,
+                                     size_t len);
+
+/**
+ * As tl_dawid_skene_fit_predict, to the [task][class] probabilities.
+ */
+tl_status tl_dawid_skene_fit_predict_proba(struct tl_context *context,
+                                           const int32_t *tasks,
+                                           const int32_t *workers,
+                                           const int32_t *labels,
+                                           size_t n,
+                                           size_t n_tasks,
+                                           size_t n_workers,
+                                           size_t n_classes,
+                                           const struct tl_fit_options *options,
+                                           double *out,
+                                           size_t len);
+
+/**
+ * Fits a model. The result depends on the rows, and not on their order.
+ */
+tl_status tl_dawid_skene_fit(struct tl_context *context,
+                             const struct tl_annotations *annotations,
+                             const struct tl_fit_options *options,
+                             struct tl_dawid_skene **out);
+
+/**
+ * Frees a model.
+ */
+void tl_dawid_skene_free(struct tl_dawid_skene *model);
+
+/**
+ * Each task's most probable class, or TL_MISSING for a task with neither votes nor gold. A tie (within
+ * 1e-12) goes to the lowest class.
+ */
+tl_status tl_dawid_skene_labels(struct tl_context *context,
+                                const struct tl_dawid_skene *model,
+                                int32_t *out,
+                                size_t len);
+
+/**
+ * For each task, 1 if its label won a tie, else 0.
+ */
+tl_status tl_dawid_skene_ties(struct tl_context *context,
+                              const struct tl_dawid_skene *model,
+                              uint8_t *out,
+                              size_t len);
+
+/**
+ * The [task][class] probabilities. A task without votes has the prior.
+ */
+tl_status tl_dawid_skene_probas(struct tl_context *context,
+                                const struct tl_dawid_skene *model,
+                                double *out,
+                                size_t len);
+
+/**
+ * The share of each class.
+ */
+tl_status tl_dawid_skene_priors(struct tl_context *context,
+                                const struct tl_dawid_skene *model,
+                                double *out,
+                                size_t len);
+
+/**
+ * The [worker][observed][true] probabilities of each answer, which sum to 1 over `observed`. The classic
+ * and majority estimators give 0 to a label that the worker never gave.
+ */
+tl_status tl_dawid_skene_errors(struct tl_context *context,
+                                const struct tl_dawid_skene *model,
+                                double *out,
+                                size_t len);
+
+/**
+ * One worker's [observed][true] matrix.
+ */
+tl_status tl_dawid_skene_worker_errors(struct tl_context *context,
+                                       const struct tl_dawid_skene *model,
+                                       int32_t worker,
+                                       double *out,
+                                       size_t len);
+
+/**
+ * Each iteration's value under the stop rule; higher is better. `len` is the number of iterations.
+ */
+tl_status tl_dawid_skene_loss_history(struct tl_context *context,
+                                      const struct tl_dawid_skene *model,
+                                      double *out,
+                                      size_t len);
+
+/**
+ * Raises the warnings of the model's fit in the context again.
+ */
+tl_status tl_dawid_skene_warnings(struct tl_context *context, const struct tl_dawid_skene *model);
+
+/**
+ * The number of tasks.
+ */
+size_t tl_dawid_skene_n_tasks(const struct tl_dawid_skene *model);
+
+/**
+ * The number of workers.
+ */
+size_t tl_dawid_skene_n_workers(const struct tl_dawid_skene *model);
+
+/**
+ * The number of classes.
+ */
+size_t tl_dawid_skene_n_classes(const struct tl_dawid_skene *model);
+
+/**
+ * How many iterations ran.
+ */
+size_t tl_dawid_skene_n_iterations(const struct tl_dawid_skene *model);
+
+/**
+ * 1 if the fit ended because it gained less than tol, or had nothing to iterate; else 0.
+ */
+int32_t tl_dawid_skene_converged(const struct tl_dawid_skene *model);
+
+/**
+ * The log-likelihood of all the votes, as the last E-step saw it.
+ */
+double tl_dawid_skene_log_likelihood(const struct tl_dawid_skene *model);
+
+/**
+ * The TL_ESTIMATOR_ that was fitted.
+ */
+int32_t tl_dawid_skene_estimator(const struct tl_dawid_skene *model);
+
+/**
+ * The ids of TL_TASKS, TL_WORKERS or TL_CLASSES, which live as long as the model; NULL for another axis.
+ */
+const struct tl_ids *tl_dawid_skene_ids(const struct tl_dawid_skene *model, int32_t axis);
 
 /**
  * The default settings; NULL if memory ran out.

@@ -1,5 +1,7 @@
 //! The storage order of the caller's matrices.
 
+use crate::{Context, Result};
+
 /// Which index of a matrix runs fastest. It never changes what an index means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
@@ -50,17 +52,40 @@ impl Layout {
     }
 }
 
+impl Context<'_> {
+    /// [`Layout::write`] in this context's layout, on its threads.
+    pub fn write_matrix(&mut self, row_major: &[f64], columns: usize, out: &mut [f64]) -> Result<()> {
+        let threads = self.threads_for(out.len());
+        let share = out.len().div_ceil(threads).max(1);
+        if self.layout == Layout::RowMajor {
+            let shares = out.chunks_mut(share).zip(row_major.chunks(share));
+            return self.for_each_uncancelled(threads, shares, |(out, values)| out.copy_from_slice(values));
+        }
+        let (rows, share) = (out.len() / columns.max(1), columns.div_ceil(threads));
+        self.for_each_uncancelled(
+            threads,
+            out.chunks_mut((rows * share).max(1)).enumerate(),
+            |(part, out)| {
+                transpose_columns(row_major, columns, part * share, out);
+            },
+        )
+    }
+}
+
 fn transpose<T: Copy>(from: &[T], columns: usize, to: &mut [T]) {
+    transpose_columns(from, columns, 0, to);
+}
+
+/// Transposes as many columns as `to` holds, from column `first` on.
+fn transpose_columns<T: Copy>(from: &[T], columns: usize, first: usize, to: &mut [T]) {
     /// Rows are taken in bands, so that the strided reads stay in the cache.
     const BAND: usize = 256;
     if from.is_empty() {
         return;
     }
-    let rows = from.len() / columns;
     for (band, values) in from.chunks(BAND * columns).enumerate() {
-        for column in 0..columns {
-            let slots = &mut to[column * rows + band * BAND..];
-            for (slot, row) in slots.iter_mut().zip(values.chunks_exact(columns)) {
+        for (column, slots) in (first..).zip(to.chunks_exact_mut(from.len() / columns)) {
+            for (slot, row) in slots[band * BAND..].iter_mut().zip(values.chunks_exact(columns)) {
                 *slot = row[column];
             }
         }

@@ -44,6 +44,22 @@ impl Context<'_> {
         })
     }
 
+    /// [`for_each`](Self::for_each) for filling the caller's arrays, which a cancelled call must not touch.
+    pub fn for_each_uncancelled<I: Iterator + Send>(
+        &mut self,
+        threads: usize,
+        items: I,
+        work: impl Fn(I::Item) + Sync,
+    ) -> Result<()> {
+        let on_progress = self.on_progress.take();
+        let outcome = self.for_each(threads, items, |item, _| {
+            work(item);
+            Ok(())
+        });
+        self.on_progress = on_progress;
+        outcome
+    }
+
     /// [`for_each`](Self::for_each), keeping each item's result, in order.
     pub fn map<I: ExactSizeIterator + Send, R: Send>(
         &mut self,

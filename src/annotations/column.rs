@@ -37,10 +37,10 @@ impl Column {
         Ok(Self::new(Ids::Indices(count), codes))
     }
 
-    /// From integers, of which [`MISSING`] and `i64::MIN` are missing values.
-    pub fn from_integers<T: Copy + Into<i64>>(values: &[T]) -> Result<Self> {
-        let present =
-            |&value: &T| Some(value.into()).filter(|&value| value != i64::MIN && value != MISSING.into());
+    /// From integers. If `may_be_missing`, [`MISSING`] and `i64::MIN` are missing values.
+    pub fn from_integers<T: Copy + Into<i64>>(values: &[T], may_be_missing: bool) -> Result<Self> {
+        let is_missing = |value: i64| may_be_missing && (value == i64::MIN || value == MISSING.into());
+        let present = |&value: &T| Some(value.into()).filter(|&value| !is_missing(value));
         let range = |(low, high): (i64, i64), value: i64| (low.min(value), high.max(value));
         let (low, high) = values.iter().filter_map(present).fold((i64::MAX, i64::MIN), range);
         let values = values.iter().map(present);

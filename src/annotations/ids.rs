@@ -120,7 +120,8 @@ impl Ids {
         })
     }
 
-    fn check_same_kind(&self, other: &Self, what: &str) -> Result<()> {
+    /// Fails if these ids and `other` are of different kinds, and so can never match.
+    pub fn check_same_kind(&self, other: &Self, what: &str) -> Result<()> {
         let kind = |ids: &Self| match ids {
             Self::Indices(_) => "indices",
             Self::Integers(_) => "integer ids",

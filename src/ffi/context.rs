@@ -28,6 +28,12 @@ pub struct tl_context {
     warning_flags: u32,
 }
 
+impl tl_context {
+    pub(super) fn index_base(&self) -> i32 {
+        self.settings.index_base
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Settings {
     threads: usize,

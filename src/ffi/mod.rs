@@ -10,6 +10,16 @@ mod arguments;
 pub mod context;
 pub mod status;
 
+pub mod annotations;
+pub mod columns;
+pub mod ids;
+
+pub mod fit_options;
+
+pub mod dawid_skene;
+
+pub mod quality;
+
 pub mod noise;
 
 pub mod files;

@@ -1,0 +1,85 @@
+//! Rows of one number for each class, padded and aligned for SIMD.
+
+use crate::{Result, memory};
+use std::ops::Range;
+
+/// Doubles in a cache line.
+const LINE: usize = 8;
+
+/// How many doubles a row of `k` classes takes. The kernel has one shape for each width up to 16.
+pub fn stride_for(k: usize) -> usize {
+    match k {
+        0..=2 => 2,
+        3..=16 => k.next_multiple_of(4),
+        _ => k.next_multiple_of(LINE),
+    }
+}
+
+/// A matrix with one column for each class. The padding is finite, and means nothing.
+#[derive(Debug)]
+pub struct Table {
+    storage: Vec<f64>,
+    used: Range<usize>,
+    k: usize,
+    stride: usize,
+}
+
+impl Table {
+    /// All zeros.
+    pub fn new(rows: usize, k: usize) -> Result<Self> {
+        let stride = stride_for(k);
+        let len = memory::elements([rows, stride])?;
+        let storage = memory::zeroed::<f64>(len.saturating_add(LINE))?;
+        let start = storage.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
+        Ok(Self { storage, used: start..start + len, k, stride })
+    }
+
+    /// A copy.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::new(self.n_rows(), self.k)?;
+        copy.values_mut().copy_from_slice(self.values());
+        Ok(copy)
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.used.len() / self.stride
+    }
+
+    /// Doubles from one row to the next.
+    #[inline]
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// Every row, with its padding.
+    #[inline]
+    pub fn values(&self) -> &[f64] {
+        &self.storage[self.used.clone()]
+    }
+
+    /// Every row, with its padding.
+    #[inline]
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.storage[self.used.clone()]
+    }
+
+    /// Consecutive rows, with their padding.
+    #[inline]
+    pub fn span(&self, rows: Range<usize>) -> &[f64] {
+        &self.values()[rows.start * self.stride..rows.end * self.stride]
+    }
+
+    /// One row, without its padding.
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values()[row * self.stride..][..self.k]
+    }
+
+    /// One row, without its padding.
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        let (start, k) = (row * self.stride, self.k);
+        &mut self.values_mut()[start..][..k]
+    }
+}

@@ -1,0 +1,1 @@
+//! The C functions for workers, tasks and agreement.
