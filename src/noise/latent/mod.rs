@@ -146,6 +146,7 @@ pub fn compute_py(
     check_noise_matrix(context, noise_matrix)?;
     check_inverse_noise_matrix(context, inverse_noise_matrix, classes)?;
     check_shares(context, "ps", ps, classes)?;
+    y_count.map(|counts| check_class_counts(context, "y_count", counts, classes)).transpose()?;
     let py = raw_prior(context, ps, noise_matrix, inverse_noise_matrix, y_count, options.py_method)?;
     Ok(floored(py, options.min_prior))
 }
@@ -242,7 +243,7 @@ fn raw_prior(
         PyMethod::MarginalPs => inverse_noise_matrix.times(ps),
         PyMethod::Marginal => {
             let counts = y_count.ok_or_else(|| invalid!("the marginal method needs y_count"))?;
-            let total = check_class_counts(context, "y_count", counts, ps.len())?;
+            let total: f64 = counts.iter().sum();
             memory::collect(counts.iter().map(|count| count / total))
         }
     }

@@ -1,0 +1,8 @@
+//! Noise matrices, latent priors and label issues.
+
+mod bad_input;
+mod by_definition;
+mod degenerate;
+mod properties;
+mod reference;
+mod support;
