@@ -1,1 +1,5 @@
-//! Tables and arrays from files.
+//! Tables and arrays from files, and writing files safely.
+
+mod atomic;
+
+pub use atomic::write_atomically;

@@ -1,0 +1,38 @@
+//! Replaces a file in one step, so that no reader ever sees half of it.
+
+use crate::{Error, Result};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+/// Puts at `path` what `write` writes, or on failure leaves it as it was. A link is followed, permissions are
+/// kept, and a device or a pipe is written to directly. An [`Error`] inside an [`io::Error`] is returned as it is.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write).map_err(|error| {
+        error
+            .downcast()
+            .unwrap_or_else(|error| Error::Io(format!("cannot write {}: {error}", path.display())))
+    })
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let fill = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        write(&mut writer).and_then(|()| writer.flush())
+    };
+    let (target, permissions) = match fs::metadata(path) {
+        Ok(existing) if !existing.is_file() => return fill(&File::options().write(true).open(path)?),
+        Ok(existing) => (fs::canonicalize(path)?, Some(existing.permissions())),
+        Err(_) => (std::path::absolute(path)?, None),
+    };
+    let draft = tempfile::Builder::new()
+        .prefix(".truelabel-")
+        .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    fill(draft.as_file())?;
+    draft.as_file().sync_all()?;
+    draft.persist(target)?;
+    Ok(())
+}
