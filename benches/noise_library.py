@@ -86,3 +86,10 @@ def confident_joint(labels: Array, probs: Array) -> tuple[Array, Array]:
     raw, calibrated = np.empty((2, probs.shape[1], probs.shape[1]))
     call_on("tl_compute_confident_joint", labels, probs, None, None, None, raw, calibrated, None)
     return raw, calibrated
+
+
+def posterior(labels: Array, probs: Array) -> tuple[Array, Array]:
+    """Each label's probability of being wrong, and the joint."""
+    mislabelled, joint = np.empty(len(labels)), np.empty((probs.shape[1], probs.shape[1]))
+    call_on("tl_label_posterior", labels, probs, mislabelled, None, joint)
+    return mislabelled, joint

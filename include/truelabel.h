@@ -183,6 +183,12 @@
 #define TL_FILTER_LOW_NORMALIZED_MARGIN 6
 
 /**
+ * Filter: the examples whose label is more likely wrong than right, by tl_label_posterior. They are ranked
+ * by the probability that the label is right, whatever the options' score.
+ */
+#define TL_FILTER_POSTERIOR 7
+
+/**
  * Score: the probability of the label. The default.
  */
 #define TL_SCORE_SELF_CONFIDENCE 0
@@ -957,6 +963,35 @@ tl_status tl_num_label_issues_f32(struct tl_context *context,
                                   const struct tl_issue_options *options,
                                   size_t *count,
                                   double *health);
+
+/**
+ * Estimates the noise by EM, with the classifier as evidence about each example's true class:
+ *  - mislabelled[example]: the probability that the label is wrong.
+ *  - suggested[example]: the likeliest class other than the label.
+ *  - joint[given][true]: the joint distribution, ready for tl_estimate_latent and tl_class_noise.
+ *
+ * It warns with TL_WARN_NOT_IDENTIFIABLE if the classifier agrees with the labels no better than chance.
+ */
+tl_status tl_label_posterior(struct tl_context *context,
+                             const int32_t *labels,
+                             const double *pred_probs,
+                             size_t n,
+                             size_t k,
+                             double *mislabelled,
+                             int32_t *suggested,
+                             double *joint);
+
+/**
+ * tl_label_posterior for floats.
+ */
+tl_status tl_label_posterior_f32(struct tl_context *context,
+                                 const int32_t *labels,
+                                 const float *pred_probs,
+                                 size_t n,
+                                 size_t k,
+                                 double *mislabelled,
+                                 int32_t *suggested,
+                                 double *joint);
 
 /**
  * Confident learning, with each of its steps as an optional output:

@@ -61,6 +61,10 @@ impl Matrix {
         self.values.chunks_exact(self.classes)
     }
 
+    pub(super) fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.values[row * self.classes..][..self.classes]
+    }
+
     pub(super) fn rows_mut(&mut self) -> ChunksExactMut<'_, f64> {
         self.values.chunks_exact_mut(self.classes)
     }
@@ -117,7 +121,7 @@ impl Index<[usize; 2]> for Matrix {
 
 impl IndexMut<[usize; 2]> for Matrix {
     fn index_mut(&mut self, [row, column]: [usize; 2]) -> &mut f64 {
-        &mut self.values[row * self.classes..][..self.classes][column]
+        &mut self.row_mut(row)[column]
     }
 }
 

@@ -18,6 +18,7 @@ mod issues;
 mod joint;
 mod latent;
 mod matrix;
+mod posterior;
 mod probabilities;
 mod scan;
 mod scores;
@@ -33,6 +34,7 @@ pub use latent::{
     compute_py_inv_noise_matrix, converge_estimates, estimate_latent, label_shares,
 };
 pub use matrix::Matrix;
+pub use posterior::Posterior;
 pub use probabilities::{Floats, Probabilities};
 pub use scores::Score;
 pub use summary::{ClassNoise, Overlap, Summary};

@@ -157,6 +157,28 @@ impl<'a> Probabilities<'a> {
         }
     }
 
+    /// Calls `work` with the number of a row, a scratch copy of some rows from there, and their `values`.
+    pub(super) fn rewrite_by_rows<T: Send>(
+        &self,
+        context: &mut Context,
+        values: &mut [T],
+        work: impl Fn(usize, &mut [f64], &mut [T]) + Sync,
+    ) -> Result<()> {
+        let classes = self.classes;
+        let threads = context.threads_for(self.rows * classes);
+        let (part_rows, tile_rows) = (self.part_rows(threads), (4096 / classes).max(32).min(self.rows));
+        context.for_each(threads, values.chunks_mut(part_rows).enumerate(), |(part, values), pulse| {
+            let mut tile = memory::zeroed(tile_rows * classes)?;
+            for (first, values) in (part * part_rows..).step_by(tile_rows).zip(values.chunks_mut(tile_rows)) {
+                pulse.check()?;
+                let tile = &mut tile[..values.len() * classes];
+                self.read_rows(first..first + values.len(), tile);
+                work(first, tile, values);
+            }
+            Ok(())
+        })
+    }
+
     /// How many threads a pass over the matrix deserves.
     pub(super) fn threads(&self, context: &mut Context) -> usize {
         context.threads_for(self.rows.saturating_mul(self.classes / 2 + 4))

@@ -39,7 +39,7 @@ impl Examples<'_> {
         let (classes, level) = (self.classes(), context.instruction_set);
         let uniform_entropy = (classes as f64).ln();
         let mut scores = self.map_rows(context, |_, _, record| record.own)?;
-        self.rewrite_by_rows(context, &mut scores, |_, rows, scores| {
+        self.probabilities().rewrite_by_rows(context, &mut scores, |_, rows, scores| {
             dispatch!(level, _ => entropy_terms(rows));
             for (terms, score) in rows.chunks_exact(classes).zip(scores) {
                 let own = *score;
@@ -57,7 +57,7 @@ impl Examples<'_> {
         let shifts = memory::collect(thresholds.values().iter().map(|threshold| highest - threshold))?;
         let labels = self.map_rows(context, |_, label, _| label as u32)?;
         let mut scores = memory::zeroed(self.rows())?;
-        self.rewrite_by_rows(context, &mut scores, |first, rows, scores| {
+        self.probabilities().rewrite_by_rows(context, &mut scores, |first, rows, scores| {
             for ((row, out), &label) in rows.chunks_exact_mut(shifts.len()).zip(scores).zip(&labels[first..])
             {
                 row.iter_mut().zip(&shifts).for_each(|(value, shift)| *value += shift);
@@ -70,28 +70,6 @@ impl Examples<'_> {
             }
         })?;
         Ok(scores)
-    }
-
-    /// Calls `work` with the number of a row, a scratch copy of some rows from there, and their `values`.
-    fn rewrite_by_rows(
-        &self,
-        context: &mut Context,
-        values: &mut [f64],
-        work: impl Fn(usize, &mut [f64], &mut [f64]) + Sync,
-    ) -> Result<()> {
-        let (classes, matrix) = (self.classes(), self.probabilities());
-        let threads = context.threads_for(self.rows() * classes);
-        let (part_rows, tile_rows) = (matrix.part_rows(threads), (4096 / classes).max(32).min(self.rows()));
-        context.for_each(threads, values.chunks_mut(part_rows).enumerate(), |(part, values), pulse| {
-            let mut tile = memory::zeroed(tile_rows * classes)?;
-            for (first, values) in (part * part_rows..).step_by(tile_rows).zip(values.chunks_mut(tile_rows)) {
-                pulse.check()?;
-                let tile = &mut tile[..values.len() * classes];
-                matrix.read_rows(first..first + values.len(), tile);
-                work(first, tile, values);
-            }
-            Ok(())
-        })
     }
 }
 

@@ -22,6 +22,9 @@ pub const TL_FILTER_PREDICTED_NEQ_GIVEN: i32 = 4;
 pub const TL_FILTER_LOW_SELF_CONFIDENCE: i32 = 5;
 /// Filter: as many examples as TL_FILTER_CONFIDENT_LEARNING finds, with the lowest normalised margin.
 pub const TL_FILTER_LOW_NORMALIZED_MARGIN: i32 = 6;
+/// Filter: the examples whose label is more likely wrong than right, by tl_label_posterior. They are ranked
+/// by the probability that the label is right, whatever the options' score.
+pub const TL_FILTER_POSTERIOR: i32 = 7;
 
 /// Score: the probability of the label. The default.
 pub const TL_SCORE_SELF_CONFIDENCE: i32 = 0;
@@ -61,6 +64,7 @@ pub(super) unsafe fn issue_options<'a>(options: *const tl_issue_options) -> Resu
         ("TL_FILTER_PREDICTED_NEQ_GIVEN", Filter::PredictedNeqGiven),
         ("TL_FILTER_LOW_SELF_CONFIDENCE", Filter::LowSelfConfidence),
         ("TL_FILTER_LOW_NORMALIZED_MARGIN", Filter::LowNormalizedMargin),
+        ("TL_FILTER_POSTERIOR", Filter::Posterior),
     ];
     let scores = [
         ("TL_SCORE_SELF_CONFIDENCE", Score::SelfConfidence),

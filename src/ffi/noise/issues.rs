@@ -223,3 +223,62 @@ unsafe fn num_label_issues(
         })
     }
 }
+
+/// Estimates the noise by EM, with the classifier as evidence about each example's true class:
+///  - mislabelled[example]: the probability that the label is wrong.
+///  - suggested[example]: the likeliest class other than the label.
+///  - joint[given][true]: the joint distribution, ready for tl_estimate_latent and tl_class_noise.
+///
+/// It warns with TL_WARN_NOT_IDENTIFIABLE if the classifier agrees with the labels no better than chance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_label_posterior(
+    context: *mut tl_context,
+    labels: *const i32,
+    pred_probs: *const f64,
+    n: usize,
+    k: usize,
+    mislabelled: *mut f64,
+    suggested: *mut i32,
+    joint: *mut f64,
+) -> tl_status {
+    // SAFETY: the same contract.
+    unsafe { label_posterior(context, Data { labels, pred_probs, n, k }, mislabelled, suggested, joint) }
+}
+
+/// tl_label_posterior for floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_label_posterior_f32(
+    context: *mut tl_context,
+    labels: *const i32,
+    pred_probs: *const f32,
+    n: usize,
+    k: usize,
+    mislabelled: *mut f64,
+    suggested: *mut i32,
+    joint: *mut f64,
+) -> tl_status {
+    // SAFETY: the same contract.
+    unsafe { label_posterior(context, Data { labels, pred_probs, n, k }, mislabelled, suggested, joint) }
+}
+
+unsafe fn label_posterior(
+    context: *mut tl_context,
+    data: Data<impl Precision>,
+    mislabelled: *mut f64,
+    suggested: *mut i32,
+    joint: *mut f64,
+) -> tl_status {
+    // SAFETY: handles are NULL or live, and arrays are NULL or have the stated sizes.
+    unsafe {
+        call(context, |context| {
+            let mislabelled = Out::new(mislabelled, data.n, "mislabelled")?;
+            let (suggested, joint) =
+                (Out::new(suggested, data.n, "suggested")?, Out::square(joint, data.k, "joint")?);
+            let posterior = data.examples(context)?.posterior(context)?;
+            mislabelled.fill(posterior.mislabelled);
+            suggested.fill(posterior.suggested.iter().map(|&class| context.shown(class as usize) as i32));
+            joint.store(context, &posterior.joint);
+            Ok(())
+        })
+    }
+}

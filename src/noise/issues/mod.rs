@@ -28,6 +28,8 @@ pub enum Filter {
     LowSelfConfidence,
     /// As many examples as `ConfidentLearning` finds, with the lowest normalised margin.
     LowNormalizedMargin,
+    /// The examples whose label is more likely wrong than right, by [`Examples::posterior`].
+    Posterior,
 }
 
 /// How label issues are counted.
@@ -107,16 +109,25 @@ impl Examples<'_> {
             }
             Filter::ConfidentLearning => self.off_diagonal(context, options),
             Filter::PredictedNeqGiven => self.map_rows(context, |_, label, record| is_suspect(label, record)),
+            Filter::Posterior => self.posterior(context)?.issues(),
             Filter::LowSelfConfidence => self.lowest_scores(context, options, Score::SelfConfidence),
             Filter::LowNormalizedMargin => self.lowest_scores(context, options, Score::NormalizedMargin),
         }
     }
 
-    /// The label issues, worst first; equal scores are in order of row.
+    /// The label issues, worst first; equal scores are in order of row. [`Filter::Posterior`] brings its own
+    /// suggestions and its own score, the probability that the label is right.
     pub fn rank_issues(&self, context: &mut Context, options: &IssueOptions) -> Result<Vec<Issue>> {
-        let flags = self.find_issues(context, options)?;
-        let scores = self.scores(context, options.score, options.adjust_pred_probs)?;
-        let suggested = self.map_rows(context, |_, _, record| record.rival_class)?;
+        let (flags, scores, suggested) = if options.filter == Filter::Posterior {
+            options.check(context, self.classes())?;
+            let posterior = self.posterior(context)?;
+            let scores = memory::collect(posterior.mislabelled.iter().map(|wrong| 1.0 - wrong))?;
+            (posterior.issues()?, scores, posterior.suggested)
+        } else {
+            let flags = self.find_issues(context, options)?;
+            let scores = self.scores(context, options.score, options.adjust_pred_probs)?;
+            (flags, scores, self.map_rows(context, |_, _, record| record.rival_class)?)
+        };
         let flagged = (0..self.rows()).filter(|&row| flags[row]);
         let mut issues = memory::collect(flagged.map(|row| Issue {
             row,

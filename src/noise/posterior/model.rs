@@ -1,0 +1,193 @@
+//! The M-step: the noise matrix from the counts, and the weights of the evidence.
+//!
+//! A class's noise rate is shrunk towards the rate of all classes, and where its wrong labels go is shrunk
+//! towards an even spread, by as much as best predicts each label from the others.
+
+use super::candidates::{Block, Slot};
+use super::lanes::{LANES, on_grid};
+use crate::noise::Matrix;
+use crate::{Result, memory};
+
+/// The readings of the probabilities that are weighed.
+pub(super) const READINGS: usize = 3;
+/// EM starts by taking the classifier to have learned the noise, the reading with the most noise.
+const FIRST_WEIGHTS: [f64; READINGS] = [4.0, 1.0, 0.0];
+/// The rate of all classes counts for this many examples in the rate of each.
+pub(super) const RATE_PRIOR: f64 = 50.0;
+/// This share of the labels is always taken to be wrong at random, so that no confusion is ruled out.
+pub(super) const BACKGROUND_NOISE: f64 = 0.003;
+/// A step of the weights changes the log-evidence by at most this, in root mean square.
+const MAX_STEP: f64 = 0.5;
+/// Each step also sharpens the evidence by this share, which decides where the labels cannot.
+const SHARPENING: f64 = 0.02;
+
+/// Sums over a batch's examples, besides the counts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moments<T> {
+    /// The slope of the log-likelihood along each weight, and its curvature (the lower triangle).
+    pub slope: [T; READINGS],
+    pub curvature: [[T; READINGS]; READINGS],
+    /// The ratio of these two is the factor by which the shrinkage should grow.
+    pub shrinkage: [T; 2],
+}
+
+impl<T> Moments<T> {
+    #[inline(always)]
+    pub fn add<U: Copy>(&mut self, other: &Moments<U>, add: impl Fn(&mut T, U)) {
+        for a in 0..READINGS {
+            add(&mut self.slope[a], other.slope[a]);
+            for b in 0..=a {
+                add(&mut self.curvature[a][b], other.curvature[a][b]);
+            }
+        }
+        add(&mut self.shrinkage[0], other.shrinkage[0]);
+        add(&mut self.shrinkage[1], other.shrinkage[1]);
+    }
+}
+
+/// What a pass over a batch found.
+pub(super) struct Tally {
+    label: usize,
+    /// The expected number of examples in each true class, and then in classes without a slot.
+    counts: Vec<f64>,
+    pub moments: Moments<f64>,
+}
+
+impl Tally {
+    pub fn new(label: usize, classes: usize) -> Result<Self> {
+        Ok(Self { label, counts: memory::zeroed(classes + 1)?, moments: Moments::default() })
+    }
+
+    #[inline(always)]
+    pub fn count(&mut self, block: &Block, slots: &[Slot]) {
+        let sum = |beliefs: &[f32; LANES]| {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|lane| on_grid(beliefs[lane]) + on_grid(beliefs[lane + 4]));
+            (a + c) + (b + d)
+        };
+        if slots.len() + 1 == self.counts.len() {
+            self.counts.iter_mut().zip(slots).for_each(|(count, slot)| *count += sum(&slot.belief));
+            return;
+        }
+        self.counts[self.label] += sum(&block.belief_in_rest);
+        for slot in slots {
+            (0..LANES).for_each(|lane| self.counts[slot.class[lane] as usize] += on_grid(slot.belief[lane]));
+        }
+    }
+}
+
+pub(super) struct Model {
+    rows: f64,
+    /// The expected number of examples of each `[given, true]`.
+    pub counts: Matrix,
+    /// The expected number of examples in each true class, and of those with a wrong label.
+    pub sizes: Vec<f64>,
+    pub wrong: Vec<f64>,
+    /// The share of all labels that is wrong.
+    pub rate: f64,
+    /// How many wrong labels the even spread counts for.
+    pub shrinkage: f64,
+    /// The noise matrix, row by row.
+    pub noise: Vec<f32>,
+    /// How unlike its columns are, which is the scale of the first reading.
+    pub contrast: f64,
+    pub weights: [f64; READINGS],
+}
+
+impl Model {
+    pub fn new(classes: usize, rows: usize) -> Result<Self> {
+        let counts = Matrix::zeros(classes)?;
+        Ok(Self {
+            rows: rows as f64,
+            noise: memory::zeroed(counts.values().len())?,
+            counts,
+            sizes: memory::zeroed(classes)?,
+            wrong: memory::zeroed(classes)?,
+            rate: 0.0,
+            shrinkage: (classes - 1) as f64,
+            contrast: 1.0,
+            weights: FIRST_WEIGHTS,
+        })
+    }
+
+    /// The share of each other class in an even spread.
+    pub fn even_share(&self) -> f64 {
+        1.0 / (self.sizes.len() - 1) as f64
+    }
+
+    pub fn update(&mut self, tallies: &[Tally]) {
+        let mut moments = Moments::<f64>::default();
+        tallies.iter().for_each(|tally| moments.add(&tally.moments, |sum, value| *sum += value));
+        if let [more, less] = moments.shrinkage
+            && less > 0.0
+        {
+            self.shrinkage = (self.shrinkage * more / less).clamp(0.5, 1e5);
+        }
+        self.step_weights(&moments);
+        self.collect_counts(tallies);
+        self.estimate_noise();
+    }
+
+    pub fn into_counts(mut self, tallies: &[Tally]) -> Matrix {
+        self.collect_counts(tallies);
+        self.counts
+    }
+
+    fn collect_counts(&mut self, tallies: &[Tally]) {
+        let (classes, even) = (self.sizes.len(), self.even_share());
+        self.sizes.fill(0.0);
+        for same_label in tallies.chunk_by(|a, b| a.label == b.label) {
+            let (label, mut rest) = (same_label[0].label, 0.0);
+            let row = self.counts.row_mut(label);
+            row.fill(0.0);
+            for tally in same_label {
+                row.iter_mut().zip(&tally.counts).for_each(|(sum, count)| *sum += count);
+                rest += tally.counts[classes];
+            }
+            let right = row[label];
+            row.iter_mut().for_each(|count| *count += rest * even);
+            row[label] = right;
+            self.sizes.iter_mut().zip(row).for_each(|(size, count)| *size += *count);
+        }
+        (0..classes).for_each(|class| self.wrong[class] = self.sizes[class] - self.counts[[class, class]]);
+        self.rate = (self.wrong.iter().sum::<f64>() + 1.0) / (self.rows + 2.0);
+    }
+
+    fn estimate_noise(&mut self) {
+        let (classes, even) = (self.sizes.len(), self.even_share());
+        let (rate_prior, shrinkage) = (RATE_PRIOR * self.rate, self.shrinkage);
+        let mut overlap = 0.0;
+        for (label, (rates, counts)) in self.noise.chunks_mut(classes).zip(self.counts.rows()).enumerate() {
+            for ((rate, count), (wrong, size)) in
+                rates.iter_mut().zip(counts).zip(self.wrong.iter().zip(&self.sizes))
+            {
+                let learned = (count + shrinkage * even) * (wrong + rate_prior)
+                    / ((wrong + shrinkage) * (size + RATE_PRIOR));
+                *rate = (learned * (1.0 - BACKGROUND_NOISE) + BACKGROUND_NOISE * even) as f32;
+            }
+            let kept = 1.0 - (self.wrong[label] + rate_prior) / (self.sizes[label] + RATE_PRIOR);
+            rates[label] = (kept * (1.0 - BACKGROUND_NOISE)) as f32;
+            overlap +=
+                (rates.iter().map(|rate| f64::from(rate.sqrt())).sum::<f64>() / classes as f64).powi(2);
+        }
+        self.contrast = (1.0 - overlap).max(1e-3);
+    }
+
+    /// One Newton step, which keeps each weight at least 0.
+    fn step_weights(&mut self, moments: &Moments<f64>) {
+        let curvature = |a: usize, b: usize| moments.curvature[a.max(b)][a.min(b)];
+        let times = |a: usize, vector: &[f64; READINGS]| {
+            (0..READINGS).map(|b| curvature(a, b) * vector[b]).sum::<f64>()
+        };
+        /// Keeps the step finite where the readings coincide, and small where there are few examples.
+        const RIDGE: f64 = 0.1;
+        let mut step = [0.0; READINGS];
+        for a in (0..READINGS).cycle().take(200 * READINGS) {
+            let slope =
+                moments.slope[a] + SHARPENING * times(a, &self.weights) - times(a, &step) - RIDGE * step[a];
+            step[a] = (step[a] + slope / (curvature(a, a) + RIDGE)).max(-self.weights[a]);
+        }
+        let size = ((0..READINGS).map(|a| step[a] * times(a, &step)).sum::<f64>() / self.rows).sqrt();
+        let damping = (size / MAX_STEP).max(1.0);
+        self.weights.iter_mut().zip(step).for_each(|(weight, step)| *weight += step / damping);
+    }
+}
