@@ -147,6 +147,31 @@
 #define TL_STOP_CROWD_KIT 1
 
 /**
+ * Agreement: Krippendorff's alpha, for classes without an order.
+ */
+#define TL_ALPHA_NOMINAL 0
+
+/**
+ * Agreement: Krippendorff's alpha, for classes that are ranks.
+ */
+#define TL_ALPHA_ORDINAL 1
+
+/**
+ * Agreement: Krippendorff's alpha, for classes that are numbers.
+ */
+#define TL_ALPHA_INTERVAL 2
+
+/**
+ * Agreement: Fleiss' kappa. Where tasks have unequal numbers of votes, each still counts the same.
+ */
+#define TL_FLEISS_KAPPA 3
+
+/**
+ * For tl_dawid_skene_noise_matrices: all the workers, pooled.
+ */
+#define TL_POOLED -1
+
+/**
  * Filter: for each count off the confident joint's diagonal, that many examples with the largest margin
  * towards the true class. The default. It and the next four never flag a label that is the prediction.
  */
@@ -807,6 +832,131 @@ int32_t tl_dawid_skene_estimator(const struct tl_dawid_skene *model);
  * The ids of TL_TASKS, TL_WORKERS or TL_CLASSES, which live as long as the model; NULL for another axis.
  */
 const struct tl_ids *tl_dawid_skene_ids(const struct tl_dawid_skene *model, int32_t axis);
+
+/**
+ * How far the votes agree on the tasks that have two or more: 1 is perfect and 0 is chance. It fails if
+ * there is no such task, or if all their votes are the same.
+ *
+ * `class_values` are the numbers that the classes stand for in the ordinal and interval alpha. NULL means
+ * their ids, which must then be numbers, unless there are only two. `weights` count each task so many
+ * times; NULL means once.
+ */
+tl_status tl_annotations_agreement(struct tl_context *context,
+                                   const struct tl_annotations *annotations,
+                                   int32_t measure,
+                                   const double *class_values,
+                                   size_t n_classes,
+                                   const double *weights,
+                                   size_t n_tasks,
+                                   double *out);
+
+/**
+ * Scores a model against the known classes of `n` tasks, which its fit should not have been told. Tasks that
+ * it lacks or has no label for are left out, with a warning; `*n_scored` are left.
+ *  - `*accuracy`: the share with the right label. `*macro_f1`: the mean F1 of the classes that occur.
+ *  - `*log_loss`: the mean of -ln p for the true class, with p taken as at least 1e-10.
+ *  - `*brier`: the mean squared distance from the probabilities to the truth, from 0 to 2.
+ *  - `*calibration_error`: the mean gap between confidence and accuracy, in ten equal ranges of confidence.
+ *  - `confusion`: the [label][true] counts. `len` is classes × classes, unless it is NULL.
+ */
+tl_status tl_dawid_skene_score(struct tl_context *context,
+                               const struct tl_dawid_skene *model,
+                               const int32_t *tasks,
+                               const int32_t *labels,
+                               size_t n,
+                               size_t *n_scored,
+                               double *accuracy,
+                               double *macro_f1,
+                               double *log_loss,
+                               double *brier,
+                               double *calibration_error,
+                               double *confusion,
+                               size_t len);
+
+/**
+ * As tl_dawid_skene_score, with the gold matched to the model by id.
+ */
+tl_status tl_dawid_skene_score_columns(struct tl_context *context,
+                                       const struct tl_dawid_skene *model,
+                                       const struct tl_column *tasks,
+                                       const struct tl_column *labels,
+                                       size_t *n_scored,
+                                       double *accuracy,
+                                       double *macro_f1,
+                                       double *log_loss,
+                                       double *brier,
+                                       double *calibration_error,
+                                       double *confusion,
+                                       size_t len);
+
+/**
+ * Each worker's record, judged by the posterior. `len` is the number of workers. A worker without answers
+ * has NaN in all but `answers`.
+ *  - `answers`: how many, with the tasks' weights and the worker's history counted in.
+ *  - `accuracy`: the expected share of them that are right.
+ *  - `informedness`, from -1 to 1: 1 is always right, 0 is answering without regard to the class, and below
+ *    0 is inverting. With two classes it is sensitivity + specificity - 1.
+ *  - `information`, from 0 to 1: the share of the doubt about a task that an answer removes. A worker who
+ *    always swaps classes has 1, and is worth keeping; one who guesses has 0.
+ *  - `sensitivity` and `specificity` are [worker][class] matrices, of `len` × classes elements. An entry is
+ *    NaN if the worker saw next to no task of that class (for specificity: of the other classes).
+ */
+tl_status tl_dawid_skene_worker_report(struct tl_context *context,
+                                       const struct tl_dawid_skene *model,
+                                       double *answers,
+                                       double *accuracy,
+                                       double *informedness,
+                                       double *information,
+                                       double *sensitivity,
+                                       double *specificity,
+                                       size_t len);
+
+/**
+ * Confidence intervals for each worker's accuracy and each class's prior, around the figures that a fit of
+ * these annotations with these options gives. `level` is their coverage (0 means 0.95). The model is fitted
+ * again `resamples` times (0 means 100) on the threads, with random weights that are the same in every call.
+ */
+tl_status tl_dawid_skene_intervals(struct tl_context *context,
+                                   const struct tl_annotations *annotations,
+                                   const struct tl_fit_options *options,
+                                   double level,
+                                   size_t resamples,
+                                   double *accuracy_low,
+                                   double *accuracy_high,
+                                   size_t n_workers,
+                                   double *prior_low,
+                                   double *prior_high,
+                                   size_t n_classes);
+
+/**
+ * How settled each task is. `len` is the number of tasks.
+ *  - `confidence`: the probability of its most probable class.
+ *  - `entropy`: that of its probabilities, in nats.
+ *  - `gain`: how much one more vote from a typical worker is expected to lower its Brier score.
+ *  - `ranking`: the tasks by falling gain, which is the order in which to buy votes.
+ */
+tl_status tl_dawid_skene_task_report(struct tl_context *context,
+                                     const struct tl_dawid_skene *model,
+                                     double *confidence,
+                                     double *entropy,
+                                     double *gain,
+                                     int32_t *ranking,
+                                     size_t len);
+
+/**
+ * One worker's noise, or with TL_POOLED that of all the votes, ready for tl_compute_py and the other noise
+ * functions. `k` is the number of classes. `py` is the model's prior, and `ps` the share of each label that
+ * follows from it. noise_matrix[given][true] and inverse_noise_matrix[true][given] have columns that sum to
+ * 1; a column that nothing is known of is the identity's.
+ */
+tl_status tl_dawid_skene_noise_matrices(struct tl_context *context,
+                                        const struct tl_dawid_skene *model,
+                                        int32_t worker,
+                                        size_t k,
+                                        double *ps,
+                                        double *py,
+                                        double *noise_matrix,
+                                        double *inverse_noise_matrix);
 
 /**
  * The default settings; NULL if memory ran out.
