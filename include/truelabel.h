@@ -763,8 +763,8 @@ tl_status tl_dawid_skene_priors(struct tl_context *context,
                                 size_t len);
 
 /**
- * The [worker][observed][true] probabilities of each answer, which sum to 1 over `observed`. The classic
- * and majority estimators give 0 to a label that the worker never gave.
+ * The [worker][observed][true] probabilities of each answer, which sum to 1 over `observed`. All but the
+ * robust estimator give 0 to a label that the worker never gave.
  */
 tl_status tl_dawid_skene_errors(struct tl_context *context,
                                 const struct tl_dawid_skene *model,

@@ -4,6 +4,7 @@
 //! label per example and a classifier's probabilities. [`ffi`] is the C interface to both.
 
 pub mod annotations;
+mod buffer;
 mod context;
 pub mod dawid_skene;
 mod error;
@@ -17,6 +18,7 @@ pub mod quality;
 mod threads;
 mod warning;
 
+pub use buffer::Buffer;
 pub use context::{Context, MISSING, Progress};
 pub use error::{Error, Result};
 pub use fearless_simd::Level as InstructionSet;

@@ -79,10 +79,12 @@ pub fn shortage<T>(len: usize) -> Error {
     Error::OutOfMemory(len.saturating_mul(size_of::<T>()))
 }
 
-/// Faulting in a large buffer 4 KiB at a time costs more than most passes over it.
+#[cfg(target_os = "linux")]
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
+/// As a [`Buffer`](crate::Buffer) does, for the part of a vector that happens to be aligned.
 #[cfg(target_os = "linux")]
 fn prefer_huge_pages<T>(values: &mut Vec<T>) {
-    const HUGE_PAGE: usize = 2 << 20;
     let start = values.as_mut_ptr().cast::<u8>();
     let skipped = start.align_offset(HUGE_PAGE);
     let bytes = (values.capacity() * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;

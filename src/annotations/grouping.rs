@@ -2,8 +2,9 @@
 //! neither step leaves the cache and no two threads write to one place.
 
 use super::votes::{Block, Votes};
-use super::{Pairs, sorting};
-use crate::{Context, InstructionSet, MISSING, Result, memory};
+use super::{Pairs, counting, sorting};
+use crate::{Buffer, Context, InstructionSet, MISSING, Result, memory};
+use fearless_simd::dispatch;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// Rows whose indices are known to be in range.
@@ -17,32 +18,45 @@ pub(super) struct Rows<'a> {
     pub n_classes: usize,
 }
 
+/// A task in the upper half, and in the lower one a number for a (worker, label) pair.
+type Packed = u64;
+
 impl Rows<'_> {
-    /// The (task, worker, label) of each row in one chunk that has a label.
+    /// Hands `take` the rows of one chunk that have a label, a few hundred at a time.
     #[inline(always)]
-    fn votes(&self, chunk: usize, chunk_len: usize) -> impl Iterator<Item = (usize, usize, usize)> {
-        let range = chunk * chunk_len..self.tasks.len().min((chunk + 1) * chunk_len);
-        let rows =
-            self.tasks[range.clone()].iter().zip(&self.workers[range.clone()]).zip(&self.labels[range]);
-        let base = self.base;
-        let index = move |value: i32| (value - base) as u32 as usize;
-        rows.filter(|&(_, &label)| label != MISSING)
-            .map(move |((&task, &worker), &label)| (index(task), index(worker), index(label)))
+    fn pack(
+        &self,
+        chunk: usize,
+        chunk_len: usize,
+        number: impl Fn(u32, u32) -> u32,
+        mut take: impl FnMut(&mut [Packed]),
+    ) {
+        const STEP: usize = 512;
+        let (base, end) = (self.base, self.tasks.len().min((chunk + 1) * chunk_len));
+        let index = move |value: i32| value.wrapping_sub(base) as u32;
+        let mut packed = [0; STEP];
+        for step in (chunk * chunk_len..end).step_by(STEP).map(|start| start..end.min(start + STEP)) {
+            let (labels, mut any_missing) = (&self.labels[step.clone()], false);
+            let rows = self.tasks[step.clone()].iter().zip(&self.workers[step]).zip(labels);
+            for (packed, ((&task, &worker), &label)) in packed.iter_mut().zip(rows) {
+                *packed = u64::from(index(task)) << 32 | u64::from(number(index(worker), index(label)));
+                any_missing |= label == MISSING;
+            }
+            let mut len = labels.len();
+            if any_missing {
+                len = 0;
+                for (row, &label) in labels.iter().enumerate() {
+                    packed[len] = packed[row];
+                    len += usize::from(label != MISSING);
+                }
+            }
+            take(&mut packed[..len]);
+        }
     }
 }
 
-/// A vote on its way to its block.
-#[derive(Clone, Copy)]
-#[repr(C, packed(2))]
-struct Dealt {
-    pair: u32,
-    task_offset: u16,
-}
-
-// SAFETY: both fields are integers.
-unsafe impl bytemuck::Zeroable for Dealt {}
-
 /// How the work is cut up. It depends on the sizes alone, never on the threads.
+#[derive(Clone, Copy)]
 struct Plan {
     /// A block has 2 to this power tasks.
     shift: u32,
@@ -68,166 +82,161 @@ impl Plan {
 pub(super) fn group(context: &mut Context, rows: &Rows) -> Result<(Pairs, Votes)> {
     let plan = Plan::new(rows.tasks.len(), rows.n_tasks);
     let threads = context.threads_for(rows.tasks.len().saturating_mul(6) + rows.n_tasks);
-    // For each chunk of rows, where each block's share of it starts, and later where that share ends.
-    let mut cursors = memory::zeroed::<u32>(memory::elements([plan.n_chunks, plan.n_blocks])?)?;
-    let mut dealt = memory::zeroed::<Dealt>(rows.tasks.len())?;
-
-    context.report(c"grouping", 0, 3)?;
-    let (k, slots) = (rows.n_classes, rows.n_workers.saturating_mul(rows.n_classes));
-    let pairs = if slots <= 4 * rows.tasks.len() + 4096 {
+    let mut dealer = Dealer {
+        rows,
+        threads,
+        cursors: memory::zeroed(memory::elements([plan.n_chunks, plan.n_blocks])?)?,
+        dealt: Buffer::zeroed(rows.tasks.len())?,
+        plan,
+    };
+    let (k, slots) = (rows.n_classes as u32, rows.n_workers.saturating_mul(rows.n_classes));
+    let pairs = if slots <= (4 * rows.tasks.len() + 4096).min(u32::MAX as usize) {
+        // Each vote is dealt as its place in a table of all pairs, and numbered once it is known which occur.
         let occurs = memory::zeroed::<AtomicU8>(slots)?;
-        count(context, threads, rows, &plan, &mut cursors, |worker, label| {
-            // Reading first keeps the threads from taking the cache line from each other.
-            let mark = &occurs[worker * k + label];
-            if mark.load(Relaxed) == 0 {
-                mark.store(1, Relaxed);
-            }
-        })?;
-        let all =
-            (0..rows.n_workers).flat_map(|worker| (0..k).map(move |label| (worker as u32, label as u32)));
+        let slot = move |worker: u32, label: u32| worker.wrapping_mul(k).wrapping_add(label);
+        dealer.deal(context, slot, Some(&occurs))?;
+        let all = (0..rows.n_workers as u32).flat_map(|worker| (0..k).map(move |label| (worker, label)));
         let occurring = all.zip(&occurs).filter(|(_, mark)| mark.load(Relaxed) != 0);
         let pairs = Pairs::from_sorted(rows.n_workers, occurring.map(|(pair, _)| pair))?;
-        let mut numbers = memory::zeroed::<u32>(slots)?;
-        for (number, (worker, label)) in pairs.iter().enumerate() {
-            numbers[worker as usize * k + label as usize] = number as u32;
+        if pairs.len() < slots {
+            let mut numbers = Buffer::zeroed(slots)?;
+            pairs
+                .iter()
+                .zip(0..)
+                .for_each(|((worker, label), number)| numbers[slot(worker, label) as usize] = number);
+            let votes = dealer.gather(context, pairs.len(), Some(&numbers))?;
+            return Ok((pairs, votes));
         }
-        deal(context, threads, rows, &plan, &mut cursors, &mut dealt, |worker, label| {
-            numbers[worker * k + label]
-        })?;
         pairs
     } else {
         // A table of all pairs would outgrow the rows.
-        count(context, threads, rows, &plan, &mut cursors, |_, _| ())?;
-        let all = rows.votes(0, rows.tasks.len()).map(|(_, worker, label)| (worker as u32, label as u32));
-        let pairs = Pairs::from_unsorted(rows.n_workers, all)?;
-        let number = |worker, label| pairs.find(worker, label as u32).unwrap_or_default() as u32;
-        deal(context, threads, rows, &plan, &mut cursors, &mut dealt, number)?;
+        let given = rows.workers.iter().zip(rows.labels).filter(|row| *row.1 != MISSING);
+        let given = given.map(|(worker, label)| ((worker - rows.base) as u32, (label - rows.base) as u32));
+        let pairs = Pairs::from_unsorted(rows.n_workers, given)?;
+        dealer.deal(context, |worker, label| pairs.find(worker as usize, label).unwrap_or(0) as u32, None)?;
         pairs
     };
-
-    context.report(c"grouping", 2, 3)?;
-    let shares = Shares { dealt: &dealt, ends: &cursors, plan: &plan };
-    let votes = gather(context, threads, &shares, rows.n_tasks, pairs.len())?;
+    let votes = dealer.gather(context, pairs.len(), None)?;
     Ok((pairs, votes))
 }
 
-fn count(
-    context: &mut Context,
+struct Dealer<'a> {
+    rows: &'a Rows<'a>,
+    plan: Plan,
     threads: usize,
-    rows: &Rows,
-    plan: &Plan,
-    cursors: &mut [u32],
-    note_pair: impl Fn(usize, usize) + Sync,
-) -> Result<()> {
-    context.for_each(threads, cursors.chunks_mut(plan.n_blocks).enumerate(), |(chunk, counts), _| {
-        let shift = plan.shift;
-        rows.votes(chunk, plan.chunk_len).for_each(|(task, worker, label)| {
-            counts[task >> shift] += 1;
-            note_pair(worker, label);
-        });
-        let mut start = 0;
-        counts.iter_mut().for_each(|count| start += std::mem::replace(count, start));
-        Ok(())
-    })
+    /// Each chunk of rows, ordered by block.
+    dealt: Buffer<Packed>,
+    /// For each chunk, where each block's share of it ends.
+    cursors: Vec<u32>,
 }
 
-fn deal(
-    context: &mut Context,
-    threads: usize,
-    rows: &Rows,
-    plan: &Plan,
-    cursors: &mut [u32],
-    dealt: &mut [Dealt],
-    pair_number: impl Fn(usize, usize) -> u32 + Sync,
-) -> Result<()> {
-    context.report(c"grouping", 1, 3)?;
-    let chunks = cursors.chunks_mut(plan.n_blocks).zip(dealt.chunks_mut(plan.chunk_len)).enumerate();
-    context.for_each(threads, chunks, |(chunk, (cursors, dealt)), _| {
-        let shift = plan.shift;
-        rows.votes(chunk, plan.chunk_len).for_each(|(task, worker, label)| {
-            let cursor = &mut cursors[task >> shift];
-            let task_offset = (task & ((1 << shift) - 1)) as u16;
-            dealt[*cursor as usize] = Dealt { pair: pair_number(worker, label), task_offset };
-            *cursor += 1;
-        });
-        Ok(())
-    })
-}
+impl Dealer<'_> {
+    /// Deals the votes as `number(worker, label)`, and marks those numbers in `occurs`.
+    fn deal(
+        &mut self,
+        context: &mut Context,
+        number: impl Fn(u32, u32) -> u32 + Sync + Copy,
+        occurs: Option<&[AtomicU8]>,
+    ) -> Result<()> {
+        context.report(c"grouping", 0, 2)?;
+        let (Plan { shift, n_blocks, chunk_len, .. }, rows) = (self.plan, self.rows);
+        let instruction_set = context.instruction_set;
+        let block = move |vote: Packed| (vote >> (32 + shift)) as usize;
+        let chunks = self.cursors.chunks_mut(n_blocks).zip(self.dealt.chunks_mut(chunk_len)).enumerate();
+        context.for_each(self.threads, chunks, |(chunk, (shared_cursors, dealt)), _| {
+            // Neighbouring chunks' cursors share cache lines, so each thread works on a copy.
+            let mut cursors = Buffer::zeroed(n_blocks)?;
+            dispatch!(instruction_set, _ => {
+                rows.pack(chunk, chunk_len, number, #[inline(always)] |votes| {
+                    counting::count(votes, block, &mut cursors);
+                    if let Some(occurs) = occurs {
+                        mark(votes, occurs);
+                    }
+                });
+                counting::starts(&mut cursors);
+                rows.pack(chunk, chunk_len, number, #[inline(always)] |votes| counting::scatter(votes, block, |vote| vote, &mut cursors, dealt));
+            });
+            shared_cursors.copy_from_slice(&cursors);
+            Ok(())
+        })
+    }
 
-/// The dealt votes, found by block.
-struct Shares<'a> {
-    dealt: &'a [Dealt],
-    ends: &'a [u32],
-    plan: &'a Plan,
-}
-
-impl Shares<'_> {
-    fn of(&self, block: usize) -> impl Iterator<Item = &[Dealt]> {
-        let chunks = self.dealt.chunks(self.plan.chunk_len).zip(self.ends.chunks(self.plan.n_blocks));
+    fn shares(&self, block: usize) -> impl Iterator<Item = &[Packed]> {
+        let chunks = self.dealt.chunks(self.plan.chunk_len).zip(self.cursors.chunks(self.plan.n_blocks));
         chunks.map(move |(dealt, ends)| {
             &dealt[block.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[block] as usize]
         })
     }
-}
 
-fn gather(
-    context: &mut Context,
-    threads: usize,
-    shares: &Shares,
-    n_tasks: usize,
-    n_pairs: usize,
-) -> Result<Votes> {
-    let block_len = 1 << shares.plan.shift;
-    let mut n_votes = 0;
-    let mut blocks = memory::collect((0..shares.plan.n_blocks).map(|block| {
-        let start = n_votes;
-        n_votes += shares.of(block).map(<[Dealt]>::len).sum::<usize>();
-        let tasks = block * block_len..n_tasks.min((block + 1) * block_len);
-        Block { tasks, votes: start..n_votes, sizes: Vec::new() }
-    }))?;
-    let mut pairs = memory::zeroed::<u32>(n_votes)?;
-    let mut order = memory::zeroed::<u16>(n_tasks)?;
-    let mut rest = pairs.as_mut_slice();
-    let parts = blocks.iter_mut().zip(order.chunks_mut(block_len)).map(|(block, order)| {
-        let votes = rest.split_off_mut(..block.votes.len()).unwrap_or_default();
-        (block, order, votes)
-    });
-    let instruction_set = context.instruction_set;
-    context.for_each(threads, parts.enumerate(), |(index, (block, order, votes)), _| {
-        block.sizes = fill_block(instruction_set, shares, index, order, votes)?;
-        Ok(())
-    })?;
-    Ok(Votes { pairs, n_pairs, order, blocks })
-}
-
-/// Orders one block's tasks and votes, and returns its buckets' sizes.
-fn fill_block(
-    instruction_set: InstructionSet,
-    shares: &Shares,
-    block: usize,
-    order: &mut [u16],
-    votes: &mut [u32],
-) -> Result<Vec<(u32, u32)>> {
-    let mut cursors = memory::zeroed::<u32>(order.len())?;
-    for share in shares.of(block) {
-        share.iter().for_each(|vote| cursors[usize::from(vote.task_offset)] += 1);
+    /// Builds the blocks. `numbers` translates the numbers that were dealt, and keeps their order.
+    fn gather(&self, context: &mut Context, n_pairs: usize, numbers: Option<&[u32]>) -> Result<Votes> {
+        context.report(c"grouping", 1, 2)?;
+        let (block_len, n_tasks, mut n_votes) = (1 << self.plan.shift, self.rows.n_tasks, 0);
+        let mut blocks = memory::collect((0..self.plan.n_blocks).map(|block| {
+            let start = n_votes;
+            n_votes += self.shares(block).map(<[Packed]>::len).sum::<usize>();
+            let tasks = block * block_len..n_tasks.min((block + 1) * block_len);
+            Block { tasks, votes: start..n_votes, sizes: Vec::new() }
+        }))?;
+        let (mut pairs, mut order) = (Buffer::zeroed(n_votes)?, Buffer::zeroed(n_tasks)?);
+        let mut rest = &mut *pairs;
+        let parts = blocks.iter_mut().zip(order.chunks_mut(block_len)).map(|(block, order)| {
+            let votes = rest.split_off_mut(..block.votes.len()).unwrap_or_default();
+            (block, order, votes)
+        });
+        let instruction_set = context.instruction_set;
+        context.for_each(self.threads, parts.enumerate(), |(index, (block, order, votes)), _| {
+            block.sizes = self.fill_block(instruction_set, index, order, votes)?;
+            if let Some(numbers) = numbers {
+                votes.iter_mut().for_each(|vote| *vote = numbers[*vote as usize]);
+            }
+            // The kernel relies on this, and another thread of the host could have changed the rows meanwhile.
+            assert!(votes.iter().fold(true, |valid, &vote| valid & (vote < n_pairs as u32)));
+            Ok(())
+        })?;
+        Ok(Votes { pairs, n_pairs, order, blocks })
     }
-    let sizes = order_by_count(&cursors, order)?;
-    let mut start = 0;
-    order.iter().for_each(|&task| start += std::mem::replace(&mut cursors[usize::from(task)], start));
-    for share in shares.of(block) {
-        for vote in share {
-            let cursor = &mut cursors[usize::from(vote.task_offset)];
-            votes[*cursor as usize] = vote.pair;
-            *cursor += 1;
+
+    /// Orders one block's tasks and votes, and returns its buckets' sizes.
+    fn fill_block(
+        &self,
+        instruction_set: InstructionSet,
+        block: usize,
+        order: &mut [u16],
+        votes: &mut [u32],
+    ) -> Result<Vec<(u32, u32)>> {
+        let mask = (1 << self.plan.shift) - 1;
+        let task = move |vote: Packed| (vote >> 32) as usize & mask;
+        let mut cursors = memory::zeroed::<u32>(order.len())?;
+        self.shares(block).for_each(|share| counting::count(share, task, &mut cursors));
+        let sizes = order_by_count(&cursors, order)?;
+        let (mut start, mut tasks) = (0, order.iter());
+        for &(votes_per_task, n_tasks) in &sizes {
+            for &task in tasks.by_ref().take(n_tasks as usize) {
+                cursors[usize::from(task)] = start;
+                start += votes_per_task;
+            }
+        }
+        self.shares(block)
+            .for_each(|share| counting::scatter(share, task, |vote| vote as u32, &mut cursors, votes));
+        let mut rest = votes;
+        for &(votes_per_task, n_tasks) in &sizes {
+            let bucket = rest.split_off_mut(..votes_per_task as usize * n_tasks as usize).unwrap_or_default();
+            sorting::sort_runs(instruction_set, bucket, votes_per_task as usize);
+        }
+        Ok(sizes)
+    }
+}
+
+#[inline(always)]
+fn mark(votes: &[Packed], occurs: &[AtomicU8]) {
+    // Marks are soon all set, and only reading them leaves their cache lines shared between the threads.
+    let mark = |&vote: &Packed| &occurs[vote as u32 as usize];
+    for group in votes.chunks(32) {
+        if group.iter().fold(1, |all, vote| all & mark(vote).load(Relaxed)) == 0 {
+            group.iter().for_each(|vote| mark(vote).store(1, Relaxed));
         }
     }
-    let mut rest = votes;
-    for &(votes_per_task, n_tasks) in &sizes {
-        let bucket = rest.split_off_mut(..votes_per_task as usize * n_tasks as usize).unwrap_or_default();
-        sorting::sort_runs(instruction_set, bucket, votes_per_task as usize);
-    }
-    Ok(sizes)
 }
 
 /// Lists the tasks by increasing count, and returns each count that occurs with its number of tasks.
@@ -236,16 +245,13 @@ fn order_by_count(counts: &[u32], order: &mut [u16]) -> Result<Vec<(u32, u32)>> 
     const SMALL: usize = 128;
     let bin = |count: u32| (count as usize).min(SMALL);
     let mut cursors = [0; SMALL + 1];
-    counts.iter().for_each(|&count| cursors[bin(count)] += 1);
+    counting::count(counts, bin, &mut cursors);
     let small = cursors[..SMALL].iter().enumerate().filter(|&(_, &n_tasks)| n_tasks > 0);
-    let mut sizes = memory::collect(small.map(|(count, &n_tasks)| (count as u32, n_tasks as u32)))?;
-    let mut start = 0;
-    cursors.iter_mut().for_each(|cursor| start += std::mem::replace(cursor, start));
-    for (task, &count) in counts.iter().enumerate() {
-        order[cursors[bin(count)]] = task as u16;
-        cursors[bin(count)] += 1;
-    }
-    let (large, count) = (&mut order[cursors[SMALL - 1]..], |task: &u16| counts[usize::from(*task)]);
+    let mut sizes = memory::collect(small.map(|(count, &n_tasks)| (count as u32, n_tasks)))?;
+    counting::starts(&mut cursors);
+    let tasks = memory::collect((0..counts.len()).map(|task| task as u16))?;
+    counting::scatter(&tasks, |task| bin(counts[usize::from(task)]), |task| task, &mut cursors, order);
+    let (large, count) = (&mut order[cursors[SMALL - 1] as usize..], |task: &u16| counts[usize::from(*task)]);
     large.sort_unstable_by_key(|task| (count(task), *task));
     for equal in large.chunk_by(|a, b| count(a) == count(b)) {
         memory::push(&mut sizes, (count(&equal[0]), equal.len() as u32))?;

@@ -33,21 +33,27 @@ pub(super) fn check_at(
     let plausible = values.len().saturating_mul(16).saturating_add(1 << 20).min(MAX_IDS);
     let limit = if declared == 0 { plausible } else { declared };
     let (base, instruction_set) = (context.index_base, context.instruction_set);
-    // The count that a value implies; beyond any limit if the value is below the base.
-    let implied = move |value: i32| match value {
-        MISSING if may_be_missing => 0,
-        _ if value < base => u32::MAX,
-        _ => value.wrapping_sub(base) as u32 + 1,
-    };
-    let threads = context.threads_for(values.len() / 2);
-    let largest = context.map(threads, values.chunks(1 << 17), |chunk, _| {
-        Ok(dispatch!(instruction_set, _ => chunk.iter().fold(0, |most, &value| most.max(implied(value)))))
+    // Subtracting 1 wraps a missing value round to the top, where it cannot be the least.
+    let shift = i32::from(may_be_missing);
+    let widen = |(low, high): (i32, i32), (least, most): (i32, i32)| (low.min(least), high.max(most));
+    let threads = context.threads_for(values.len() / 4);
+    let ranges = context.map(threads, values.chunks(1 << 17), |chunk, _| {
+        let ends = chunk.iter().map(move |&value| (value.wrapping_sub(shift), value));
+        Ok(dispatch!(instruction_set, _ => {
+            let mut range = (i32::MAX, i32::MIN);
+            for ends in ends {
+                range = widen(range, ends);
+            }
+            range
+        }))
     })?;
-    let count = largest.into_iter().max().unwrap_or(0) as usize;
-    if count <= limit {
-        return Ok(count.max(declared));
+    let (low, high) = ranges.into_iter().fold((i32::MAX, i32::MIN), widen);
+    let implied_count = |value: i32| (i64::from(value) - i64::from(base) + 1).max(0) as usize;
+    if low >= base - shift && implied_count(high) <= limit {
+        return Ok(implied_count(high).max(declared));
     }
-    let at = values.iter().position(|&value| implied(value) as usize > limit).unwrap_or(0);
+    let is_bad = |&value: &i32| value.wrapping_sub(shift) < base - shift || implied_count(value) > limit;
+    let at = values.iter().position(is_bad).unwrap_or(0);
     let (place, value) = (place(context, at), values[at]);
     Err(match value {
         MISSING => invalid!("{place} is missing, but only a label may be"),

@@ -4,17 +4,17 @@
 //! loops over a bucket have no branch to mispredict. A vote is the number of its (worker, label) pair, and a
 //! task's votes are sorted, so the layout does not depend on the order of the rows.
 
-use crate::{Result, memory};
+use crate::{Buffer, Result, memory};
 use std::ops::Range;
 
 /// Every task's votes.
 #[derive(Debug)]
 pub struct Votes {
     /// Block by block, bucket by bucket, task by task. Each is below `n_pairs`.
-    pub(super) pairs: Vec<u32>,
+    pub(super) pairs: Buffer<u32>,
     pub(super) n_pairs: usize,
     /// Each block's tasks in bucket order, counted from its first task.
-    pub(super) order: Vec<u16>,
+    pub(super) order: Buffer<u16>,
     pub(super) blocks: Vec<Block>,
 }
 
@@ -121,8 +121,9 @@ impl Votes {
         for Block { tasks, votes, sizes } in &self.blocks {
             blocks.push(Block { tasks: tasks.clone(), votes: votes.clone(), sizes: memory::copied(sizes)? });
         }
-        let pairs = memory::collect(self.pairs.iter().map(|&pair| numbers[pair as usize]))?;
-        Ok(Self { pairs, n_pairs, order: memory::copied(&self.order)?, blocks })
+        let mut pairs = Buffer::zeroed(self.len())?;
+        pairs.iter_mut().zip(self.pairs.iter()).for_each(|(new, &old)| *new = numbers[old as usize]);
+        Ok(Self { pairs, n_pairs, order: Buffer::copied(&self.order)?, blocks })
     }
 }
 

@@ -6,7 +6,7 @@ use super::knowledge::TaskKnowledge;
 use super::{FitOptions, Model, em};
 use crate::annotations::{Annotations, Pairs, Votes};
 use crate::error::ensure;
-use crate::{Context, Result, Warning, memory};
+use crate::{Buffer, Context, Result, Warning, memory};
 use std::sync::Arc;
 
 /// What an estimator finds, besides the posterior and the counts.
@@ -60,7 +60,7 @@ fn fit_with_own_warnings(
     };
     ensure!(n_votes > 0.0, "every task that has votes has the weight 0");
 
-    let mut probas = memory::zeroed(memory::elements([annotations.n_tasks(), k])?)?;
+    let mut probas = Buffer::zeroed(memory::elements([annotations.n_tasks(), k])?)?;
     let mut engine = Engine::new(context, k, pairs, votes, &known, history.as_ref())?;
     let Estimate { parameters, totals, trace } =
         em::fit(context, &mut engine, options, n_votes, &mut probas)?;

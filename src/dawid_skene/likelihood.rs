@@ -71,7 +71,7 @@ pub fn one_coin(context: &mut Context, engine: &Engine, errors: &mut Table) -> R
 
 /// The chance of the right answer and of each wrong one, from the counts of these pairs.
 #[inline]
-pub fn coin(counts: &Table, labels: &[u32], pairs: std::ops::Range<usize>, k: usize) -> (f64, f64) {
+fn coin(counts: &Table, labels: &[u32], pairs: std::ops::Range<usize>, k: usize) -> (f64, f64) {
     let mut sums = [0.0; 2];
     counts.span(pairs.clone()).as_chunks::<2>().0.iter().for_each(|two| add(&mut sums, two));
     let answers = sums[0] + sums[1];

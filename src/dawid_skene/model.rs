@@ -1,12 +1,12 @@
 //! A fitted model, and reading it.
 
+use super::Estimator;
 use super::engine::Parameters;
 use super::fit::Trace;
 use super::table::Table;
-use super::{Estimator, likelihood};
 use crate::annotations::{Names, Pairs};
 use crate::error::invalid;
-use crate::{Context, MISSING, Result, Warnings, memory};
+use crate::{Buffer, Context, MISSING, Result, Warnings, memory};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub struct Model {
     pub(super) pairs: Arc<Pairs>,
     pub(super) parameters: Parameters,
     pub(super) counts: Table,
-    pub(super) probas: Vec<f64>,
+    pub(super) probas: Buffer<f64>,
     /// The tasks with neither votes nor gold, in order.
     pub(super) unlabelled: Vec<u32>,
     pub(super) trace: Trace,
@@ -175,11 +175,6 @@ impl Model {
     /// Writes one worker's row-major `[observed][true]` matrix.
     pub fn write_worker_errors(&self, worker: usize, out: &mut [f64]) {
         let (k, own, labels) = (self.n_classes(), self.pairs.of_worker(worker), self.pairs.labels());
-        if self.estimator == Estimator::OneCoin {
-            let (right, wrong) = likelihood::coin(&self.counts, labels, own, k);
-            out.fill(wrong);
-            return out.iter_mut().step_by(k + 1).for_each(|diagonal| *diagonal = right);
-        }
         out.fill(0.0);
         own.for_each(|pair| out[labels[pair] as usize * k..][..k].copy_from_slice(self.pair_errors(pair)));
     }

@@ -1,6 +1,6 @@
 //! Rows of one number for each class, padded and aligned for SIMD.
 
-use crate::{Result, memory};
+use crate::{Buffer, Result, memory};
 use std::ops::Range;
 
 /// Doubles in a cache line.
@@ -18,8 +18,7 @@ pub fn stride_for(k: usize) -> usize {
 /// A matrix with one column for each class. The padding is finite, and means nothing.
 #[derive(Debug)]
 pub struct Table {
-    storage: Vec<f64>,
-    used: Range<usize>,
+    values: Buffer<f64>,
     k: usize,
     stride: usize,
 }
@@ -28,22 +27,17 @@ impl Table {
     /// All zeros.
     pub fn new(rows: usize, k: usize) -> Result<Self> {
         let stride = stride_for(k);
-        let len = memory::elements([rows, stride])?;
-        let storage = memory::zeroed::<f64>(len.saturating_add(LINE))?;
-        let start = storage.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
-        Ok(Self { storage, used: start..start + len, k, stride })
+        Ok(Self { values: Buffer::zeroed(memory::elements([rows, stride])?)?, k, stride })
     }
 
     /// A copy.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::new(self.n_rows(), self.k)?;
-        copy.values_mut().copy_from_slice(self.values());
-        Ok(copy)
+        Ok(Self { values: Buffer::copied(&self.values)?, ..*self })
     }
 
     /// The number of rows.
     pub fn n_rows(&self) -> usize {
-        self.used.len() / self.stride
+        self.values.len() / self.stride
     }
 
     /// Doubles from one row to the next.
@@ -55,13 +49,13 @@ impl Table {
     /// Every row, with its padding.
     #[inline]
     pub fn values(&self) -> &[f64] {
-        &self.storage[self.used.clone()]
+        &self.values
     }
 
     /// Every row, with its padding.
     #[inline]
     pub fn values_mut(&mut self) -> &mut [f64] {
-        &mut self.storage[self.used.clone()]
+        &mut self.values
     }
 
     /// Consecutive rows, with their padding.

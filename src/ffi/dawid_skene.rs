@@ -179,8 +179,8 @@ pub unsafe extern "C" fn tl_dawid_skene_priors(
     unsafe { read(context, model, (out, len), ("classes", shape), |_, model, out| copy(model.priors(), out)) }
 }
 
-/// The [worker][observed][true] probabilities of each answer, which sum to 1 over `observed`. The classic
-/// and majority estimators give 0 to a label that the worker never gave.
+/// The [worker][observed][true] probabilities of each answer, which sum to 1 over `observed`. All but the
+/// robust estimator give 0 to a label that the worker never gave.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tl_dawid_skene_errors(
     context: *mut tl_context,

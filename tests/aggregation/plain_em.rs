@@ -61,6 +61,7 @@ impl Plain<'_> {
                 (0..k).map(|class| (0..k).map(|label| floored(label, class)).sum()).collect();
             self.errors.extend((0..k * k).map(|at| match (self.one_coin, at / k, at % k) {
                 (false, label, class) => floored(label, class) / sums[class],
+                (true, label, _) if !given[label] => 0.0,
                 (true, label, class) if label == class => accuracy.clamp(EPSILON, 1.0 - EPSILON),
                 _ => ((1.0 - accuracy) / (k - 1) as f64).clamp(EPSILON, 1.0 - EPSILON),
             }));

@@ -2,7 +2,7 @@
 
 use crate::crowd::{Crowd, ESTIMATORS, assert_close, assert_fails, errors, letters, text, with};
 use truelabel::annotations::{Annotations, Sizes};
-use truelabel::dawid_skene::{FitOptions, fit};
+use truelabel::dawid_skene::{Estimator, FitOptions, fit};
 use truelabel::{Context, Warning};
 
 #[test]
@@ -54,7 +54,8 @@ fn tiny_inputs_give_a_valid_fit() {
                 .chunks(k * k)
                 .flat_map(|matrix| (0..k).map(|class| matrix[class..].iter().step_by(k).sum()));
             let rows = model.probas().chunks(k).chain([model.priors()]).map(|row| row.iter().sum());
-            let sums: Vec<f64> = rows.chain(columns).collect();
+            // One-coin matrices leave out the labels that a worker never gave.
+            let sums: Vec<f64> = rows.chain(columns.filter(|_| estimator != Estimator::OneCoin)).collect();
             assert_close(&sums, &vec![1.0; sums.len()], 1e-9, &format!("{words} {estimator:?} sums"));
             assert_eq!(model.warnings().has(Warning::UnseenClass), classes == 3 || words == "b");
         }

@@ -1,0 +1,206 @@
+//! The pass over the votes that every estimator shares. For each task it multiplies the rows of its votes,
+//! normalises the product, and adds it to the same rows of the counts.
+
+mod batched;
+mod single;
+mod strip;
+
+use super::knowledge::TaskKnowledge;
+use super::table::Table;
+use crate::annotations::{Block, Bucket, Votes, tasks_in};
+use crate::math::split_exponent;
+use crate::{InstructionSet, Pulse, Result, memory};
+use batched::GROUP;
+use fearless_simd::{dispatch, f64x2, f64x4, f64x8, prelude::*};
+use std::f64::consts::LN_2;
+use std::ops::Range;
+use strip::Vector;
+
+/// Tasks worked on together, so that their chains of multiplications overlap.
+const BATCH: usize = 4;
+/// A product of more rows than this underflows too often to be tried without exponents.
+const LONGEST_BATCHED: usize = 96;
+
+/// How a task's rows are put together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Combine {
+    /// The posterior.
+    Product,
+    /// Vote shares, when each row marks its label.
+    Sum,
+}
+
+/// What a pass reads.
+pub struct Pass<'a> {
+    pub combine: Combine,
+    pub votes: &'a Votes,
+    /// One row for each (worker, label) pair.
+    pub rows: &'a Table,
+    /// What each task starts from: the prior for a product, zeros for a sum.
+    pub start: &'a [f64],
+    pub known: &'a TaskKnowledge,
+}
+
+/// What a pass sums over its tasks, besides the counts.
+pub struct Totals {
+    /// Each class's expected number of tasks, if the pass counts.
+    pub classes: Vec<f64>,
+    pub log_likelihood: f64,
+}
+
+impl Pass<'_> {
+    /// Runs over some blocks. `posterior` has a row for each of their tasks; those of tasks without votes are
+    /// left alone.
+    pub fn run(
+        &self,
+        instruction_set: InstructionSet,
+        blocks: &[Block],
+        counts: Option<&mut Table>,
+        posterior: Option<&mut [f64]>,
+        pulse: &mut Pulse,
+    ) -> Result<Totals> {
+        let (k, stride) = (self.start.len(), self.rows.stride());
+        let mut padded = Table::new(3 + if stride <= 16 { GROUP } else { 0 }, k)?;
+        padded.row_mut(0).copy_from_slice(self.start);
+        let (start, scratch) = padded.values_mut().split_at_mut(stride);
+        let (q, scratch) = scratch.split_at_mut(stride);
+        let (class_totals, products) = scratch.split_at_mut(stride);
+        let mut state = State {
+            pass: self,
+            k,
+            rows: self.rows.values(),
+            counts: counts.map(Table::values_mut),
+            posterior,
+            first_task: tasks_in(blocks).start,
+            start,
+            q,
+            exponents: &mut memory::zeroed(stride)?,
+            class_totals,
+            likelihood: LogProduct::default(),
+            products,
+            sums: [0.0; GROUP],
+            scales: [0.0; GROUP],
+        };
+        // The kernel reads these without bounds checks.
+        let len = self.votes.n_pairs() * stride;
+        assert!(state.rows.len() == len && state.counts.as_ref().is_none_or(|counts| counts.len() == len));
+        for block in blocks {
+            pulse.check()?;
+            for bucket in self.votes.buckets(block).filter(|bucket| bucket.votes_per_task > 0) {
+                dispatch!(instruction_set, simd => state.pick_shape(simd, bucket));
+            }
+        }
+        Ok(Totals {
+            classes: memory::copied(&state.class_totals[..k])?,
+            log_likelihood: state.likelihood.ln(),
+        })
+    }
+}
+
+/// The logarithm of a long product, without a logarithm for each factor.
+struct LogProduct {
+    mantissas: [f64; BATCH],
+    exponents: [i64; BATCH],
+    logarithms: f64,
+}
+
+impl Default for LogProduct {
+    fn default() -> Self {
+        Self { mantissas: [1.0; BATCH], exponents: [0; BATCH], logarithms: 0.0 }
+    }
+}
+
+impl LogProduct {
+    #[inline(always)]
+    fn multiply(&mut self, lane: usize, factor: f64) {
+        let (mantissa, exponent) = split_exponent(self.mantissas[lane] * factor);
+        self.mantissas[lane] = mantissa;
+        self.exponents[lane] += exponent;
+    }
+
+    #[inline(always)]
+    fn multiply_all(&mut self, factors: &[[f64; BATCH]]) {
+        let mut product = Self { ..*self };
+        for factors in factors {
+            (0..BATCH).for_each(|lane| product.multiply(lane, factors[lane]));
+        }
+        *self = product;
+    }
+
+    fn ln(&self) -> f64 {
+        self.mantissas.iter().product::<f64>().ln()
+            + self.exponents.iter().sum::<i64>() as f64 * LN_2
+            + self.logarithms
+    }
+}
+
+/// One thread's pass. The padding of `start` is zero, which keeps the padding out of every sum.
+struct State<'a> {
+    pass: &'a Pass<'a>,
+    k: usize,
+    rows: &'a [f64],
+    counts: Option<&'a mut [f64]>,
+    posterior: Option<&'a mut [f64]>,
+    first_task: usize,
+    start: &'a [f64],
+    q: &'a mut [f64],
+    exponents: &'a mut [i64],
+    class_totals: &'a mut [f64],
+    likelihood: LogProduct,
+    /// A group's rows combined, their sums, and what scales them to the posterior.
+    products: &'a mut [f64],
+    sums: [f64; GROUP],
+    scales: [f64; GROUP],
+}
+
+impl State<'_> {
+    #[inline(always)]
+    fn pick_shape<S: Simd>(&mut self, simd: S, bucket: Bucket) {
+        match self.start.len() {
+            2 => self.narrow::<S, f64x2<S>, 1>(simd, bucket),
+            4 => self.narrow::<S, f64x4<S>, 1>(simd, bucket),
+            8 => self.narrow::<S, f64x8<S>, 1>(simd, bucket),
+            12 => self.narrow::<S, f64x4<S>, 3>(simd, bucket),
+            16 => self.narrow::<S, f64x8<S>, 2>(simd, bucket),
+            _ => self.singly::<S, f64x8<S>, 1, true>(simd, bucket, 0..bucket.offsets.len()),
+        }
+    }
+
+    /// Rows that fit in registers: groups where possible, and the other tasks one by one.
+    #[inline(never)]
+    fn narrow<S: Simd, V: Vector<S>, const N: usize>(&mut self, simd: S, bucket: Bucket) {
+        let n_tasks = bucket.offsets.len();
+        let batched = if bucket.votes_per_task <= LONGEST_BATCHED { n_tasks / BATCH * BATCH } else { 0 };
+        for first in (0..batched).step_by(GROUP) {
+            let mut left_out = simd.vectorize(
+                #[inline(always)]
+                || self.group::<S, V, N>(simd, bucket, first..batched.min(first + GROUP)),
+            );
+            while left_out != 0 {
+                let task = first + left_out.trailing_zeros() as usize;
+                self.singly::<S, V, N, false>(simd, bucket, task..task + 1);
+                left_out &= left_out - 1;
+            }
+        }
+        self.singly::<S, V, N, false>(simd, bucket, batched..n_tasks);
+    }
+
+    #[inline(never)]
+    fn singly<S: Simd, V: Vector<S>, const N: usize, const WIDE: bool>(
+        &mut self,
+        simd: S,
+        bucket: Bucket,
+        tasks: Range<usize>,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let n = bucket.votes_per_task;
+                for i in tasks {
+                    let task = bucket.first_task + usize::from(bucket.offsets[i]);
+                    self.task::<S, V, N, WIDE>(simd, task, &bucket.votes[i * n..][..n]);
+                }
+            },
+        );
+    }
+}
