@@ -147,6 +147,16 @@
 #define TL_STOP_CROWD_KIT 1
 
 /**
+ * Consensus: the most probable class in the mean of the classifier and the votes.
+ */
+#define TL_CONSENSUS_BEST_QUALITY 0
+
+/**
+ * Consensus: the class of tl_majority_vote.
+ */
+#define TL_CONSENSUS_MAJORITY_VOTE 1
+
+/**
  * Agreement: Krippendorff's alpha, for classes without an order.
  */
 #define TL_ALPHA_NOMINAL 0
@@ -281,6 +291,11 @@ typedef struct tl_column tl_column;
  * The host's habits, and the last call's error and warnings. It serves one thread at a time.
  */
 typedef struct tl_context tl_context;
+
+/**
+ * What CROWDLAB found. Immutable, so threads may share it.
+ */
+typedef struct tl_crowdlab tl_crowdlab;
 
 /**
  * A fitted model: a class prior, a confusion matrix for each worker, and each task's posterior.
@@ -832,6 +847,150 @@ int32_t tl_dawid_skene_estimator(const struct tl_dawid_skene *model);
  * The ids of TL_TASKS, TL_WORKERS or TL_CLASSES, which live as long as the model; NULL for another axis.
  */
 const struct tl_ids *tl_dawid_skene_ids(const struct tl_dawid_skene *model, int32_t axis);
+
+/**
+ * CROWDLAB, as cleanlab computes it: a weighted mean of the votes and a classifier's out-of-sample
+ * pred_probs[task][class], which has a row for each of the `n` tasks, in the order of their ids. `consensus`
+ * is a TL_CONSENSUS_. If `calibrate` is not 0, the classifier first gets the temperature that fits the votes
+ * best. Two workers must have votes, and some task must have two.
+ */
+tl_status tl_crowdlab_fit(struct tl_context *context,
+                          const struct tl_annotations *annotations,
+                          const double *pred_probs,
+                          size_t n,
+                          size_t k,
+                          int32_t consensus,
+                          int32_t calibrate,
+                          struct tl_crowdlab **out);
+
+/**
+ * tl_crowdlab_fit for floats.
+ */
+tl_status tl_crowdlab_fit_f32(struct tl_context *context,
+                              const struct tl_annotations *annotations,
+                              const float *pred_probs,
+                              size_t n,
+                              size_t k,
+                              int32_t consensus,
+                              int32_t calibrate,
+                              struct tl_crowdlab **out);
+
+/**
+ * Each task's consensus. `len` is the number of tasks.
+ *  - `labels`: its class; for a task without votes, the classifier's.
+ *  - `quality`: the probability of that class.
+ *  - `agreement`: the share of its votes that are for that class, or NaN if it has none.
+ *  - `votes`: how many it has.
+ *  - `probas`: the [task][class] probabilities, of `len` × classes elements. The quality of one vote is the
+ *    entry of its task and its label.
+ */
+tl_status tl_crowdlab_tasks(struct tl_context *context,
+                            const struct tl_crowdlab *crowdlab,
+                            int32_t *labels,
+                            double *quality,
+                            double *agreement,
+                            uint64_t *votes,
+                            double *probas,
+                            size_t len);
+
+/**
+ * Each worker's record. `len` is the number of workers. One without votes has NaN and TL_MISSING.
+ *  - `quality`: the mean probability of its votes, mixed with its agreement on the tasks that have other
+ *    votes too; NaN if it has no such task.
+ *  - `agreement`: the share of its votes that are for the consensus.
+ *  - `weight`: how much its vote counts in a task's mean.
+ *  - `answers`: how many votes it gave.
+ *  - `worst_class`: of the labels that it gave, the one that is the consensus least often.
+ */
+tl_status tl_crowdlab_workers(struct tl_context *context,
+                              const struct tl_crowdlab *crowdlab,
+                              double *quality,
+                              double *agreement,
+                              double *weight,
+                              uint64_t *answers,
+                              int32_t *worst_class,
+                              size_t len);
+
+/**
+ * The classifier's weight, on the scale of the workers' weights.
+ */
+double tl_crowdlab_model_weight(const struct tl_crowdlab *crowdlab);
+
+/**
+ * The classifier's temperature; 1 unless it was calibrated.
+ */
+double tl_crowdlab_temperature(const struct tl_crowdlab *crowdlab);
+
+/**
+ * The number of tasks.
+ */
+size_t tl_crowdlab_n_tasks(const struct tl_crowdlab *crowdlab);
+
+/**
+ * The number of workers.
+ */
+size_t tl_crowdlab_n_workers(const struct tl_crowdlab *crowdlab);
+
+/**
+ * The number of classes.
+ */
+size_t tl_crowdlab_n_classes(const struct tl_crowdlab *crowdlab);
+
+/**
+ * Frees what CROWDLAB found.
+ */
+void tl_crowdlab_free(struct tl_crowdlab *crowdlab);
+
+/**
+ * Each of the `n` tasks' class with the most votes, or TL_MISSING without votes. A tie goes to the class that
+ * pred_probs[task][class] prefers (it may be NULL), then to the one with fewer votes overall, then to the one
+ * whose voters side with the majority more often, and then to the lowest.
+ */
+tl_status tl_majority_vote(struct tl_context *context,
+                           const struct tl_annotations *annotations,
+                           const double *pred_probs,
+                           size_t n,
+                           size_t k,
+                           int32_t *labels);
+
+/**
+ * tl_majority_vote for floats.
+ */
+tl_status tl_majority_vote_f32(struct tl_context *context,
+                               const struct tl_annotations *annotations,
+                               const float *pred_probs,
+                               size_t n,
+                               size_t k,
+                               int32_t *labels);
+
+/**
+ * Which examples to label next: those with the lowest scores. `scores` are for the `n` tasks, whose
+ * pred_probs are as in tl_crowdlab_fit. `unlabelled_scores`, on the same scale, are for `n_unlabelled` (which
+ * may be 0) examples that have only unlabelled_probs[example][class]. Before there are any votes,
+ * `annotations` is NULL and `n` is 0.
+ */
+tl_status tl_active_learning_scores(struct tl_context *context,
+                                    const struct tl_annotations *annotations,
+                                    const double *pred_probs,
+                                    size_t n,
+                                    size_t k,
+                                    const double *unlabelled_probs,
+                                    size_t n_unlabelled,
+                                    double *scores,
+                                    double *unlabelled_scores);
+
+/**
+ * tl_active_learning_scores for floats.
+ */
+tl_status tl_active_learning_scores_f32(struct tl_context *context,
+                                        const struct tl_annotations *annotations,
+                                        const float *pred_probs,
+                                        size_t n,
+                                        size_t k,
+                                        const float *unlabelled_probs,
+                                        size_t n_unlabelled,
+                                        double *scores,
+                                        double *unlabelled_scores);
 
 /**
  * How far the votes agree on the tasks that have two or more: 1 is perfect and 0 is chance. It fails if
