@@ -274,6 +274,76 @@
 #define TL_PY_MLE 4
 
 /**
+ * For each choice of the table options: decide from the file, and fail where it is ambiguous.
+ */
+#define TL_TABLE_DETECT 0
+
+/**
+ * Header: the first row of the table names its columns.
+ */
+#define TL_HEADER_PRESENT 1
+
+/**
+ * Header: there is none, and the columns are named "1", "2" and so on.
+ */
+#define TL_HEADER_ABSENT 2
+
+/**
+ * A label such as NA or NaN is missing.
+ */
+#define TL_NA_MISSING 1
+
+/**
+ * A label such as NA or NaN is a class.
+ */
+#define TL_NA_CLASS 2
+
+/**
+ * Labels such as "cat" and "Cat", or "1" and "1.0", are one class.
+ */
+#define TL_SIMILAR_MERGE 1
+
+/**
+ * Labels such as "cat" and "Cat", or "1" and "1.0", are different classes.
+ */
+#define TL_SIMILAR_KEEP 2
+
+/**
+ * Column: the tasks (--task-column).
+ */
+#define TL_COLUMN_TASK 0
+
+/**
+ * Column: the workers (--worker-column).
+ */
+#define TL_COLUMN_WORKER 1
+
+/**
+ * Column: the labels (--label-column).
+ */
+#define TL_COLUMN_LABEL 2
+
+/**
+ * Column: how many times each task counts (--count-column).
+ */
+#define TL_COLUMN_COUNT 3
+
+/**
+ * Column: one more rater of a wide table (--raters).
+ */
+#define TL_COLUMN_RATER 4
+
+/**
+ * Column: one more to leave out (--ignore).
+ */
+#define TL_COLUMN_IGNORED 5
+
+/**
+ * Column: the class of the next column of probabilities (--classes).
+ */
+#define TL_COLUMN_CLASS 6
+
+/**
  * Workers' votes on tasks, grouped for fitting. Immutable, so threads may share it.
  *
  * A row whose label is missing is no vote, but its task and its worker exist. A worker may rate a task
@@ -302,6 +372,11 @@ typedef struct tl_crowdlab tl_crowdlab;
  * Immutable, so threads may share it.
  */
 typedef struct tl_dawid_skene tl_dawid_skene;
+
+/**
+ * One label and one row of probabilities for each example, from files. Immutable, so threads may share it.
+ */
+typedef struct tl_example_files tl_example_files;
 
 /**
  * The settings of a fit, and what you already know. Threads may share it while none changes it.
@@ -334,6 +409,21 @@ typedef struct tl_issue_options tl_issue_options;
  *  - confident_joint[given][true] counts examples, and joint[given][true] is that over its sum.
  */
 typedef struct tl_latent_options tl_latent_options;
+
+/**
+ * The votes in a file. Immutable, so threads may share it.
+ *
+ * A file is CSV, TSV or JSON Lines: long, with columns named task, worker and label or the like, or wide, with
+ * a column for each rater. Ids are strings. A row may have 16 MiB, and a table 2^20 columns. An ambiguous file is
+ * a TL_FORMAT_ERROR whose message names the line, and the option that settles it.
+ */
+typedef struct tl_table tl_table;
+
+/**
+ * How to read a file. Messages name each option by its flag in the command line, given here in brackets.
+ * Threads may share it while none changes it.
+ */
+typedef struct tl_table_options tl_table_options;
 
 /**
  * Told that `done` of at most `total` steps of `stage` are over (`total` is 0 if unknown). It is called
@@ -1532,6 +1622,157 @@ tl_status tl_overlapping_classes(struct tl_context *context,
                                  uint64_t *counts,
                                  double *shares,
                                  size_t len);
+
+/**
+ * Reads the votes in the file at a UTF-8 `path`, as described at tl_table. It refuses a table with a column of
+ * counts, which tl_table_read keeps.
+ */
+tl_status tl_annotations_from_file(struct tl_context *context,
+                                   const char *path,
+                                   const struct tl_table_options *options,
+                                   struct tl_annotations **out);
+
+/**
+ * Reads the votes in the file at a UTF-8 `path`. `classes` may be NULL; if it is a model's, labels are matched
+ * to them.
+ */
+tl_status tl_table_read(struct tl_context *context,
+                        const char *path,
+                        const struct tl_table_options *options,
+                        const struct tl_ids *classes,
+                        struct tl_table **out);
+
+/**
+ * Groups a table's votes for a fit.
+ */
+tl_status tl_annotations_from_table(struct tl_context *context,
+                                    const struct tl_table *table,
+                                    struct tl_annotations **out);
+
+/**
+ * The number of tasks if the table has a column of counts, and otherwise 0.
+ */
+size_t tl_table_n_counts(const struct tl_table *table);
+
+/**
+ * Copies out how many times each task counts, ready for tl_fit_options_set_weights.
+ */
+tl_status tl_table_counts(struct tl_context *context, const struct tl_table *table, double *out, size_t len);
+
+/**
+ * Frees a table. What was made from it stays valid.
+ */
+void tl_table_free(struct tl_table *table);
+
+/**
+ * Reads a table of tasks and their true labels into two new columns, ready for
+ * tl_fit_options_set_gold_columns. `classes` may be NULL; if it is the annotations', labels are matched to them.
+ */
+tl_status tl_gold_read(struct tl_context *context,
+                       const char *path,
+                       const struct tl_table_options *options,
+                       const struct tl_ids *classes,
+                       struct tl_column **tasks,
+                       struct tl_column **labels);
+
+/**
+ * Reads labels and probabilities, each from a `.npy` array or a table. A label is the name of a column of the
+ * probabilities, or its number.
+ */
+tl_status tl_example_files_read(struct tl_context *context,
+                                const char *labels_path,
+                                const char *probs_path,
+                                const struct tl_table_options *options,
+                                struct tl_example_files **out);
+
+/**
+ * The number of examples.
+ */
+size_t tl_example_files_n_examples(const struct tl_example_files *files);
+
+/**
+ * The number of classes.
+ */
+size_t tl_example_files_n_classes(const struct tl_example_files *files);
+
+/**
+ * Copies out each example's label, as the index of its column.
+ */
+tl_status tl_example_files_labels(struct tl_context *context,
+                                  const struct tl_example_files *files,
+                                  int32_t *out,
+                                  size_t len);
+
+/**
+ * Copies out the probabilities, as [example][class].
+ */
+tl_status tl_example_files_pred_probs(struct tl_context *context,
+                                      const struct tl_example_files *files,
+                                      double *out,
+                                      size_t len);
+
+/**
+ * Points `out` at the label that stands for each class. The strings live as long as `files`.
+ */
+tl_status tl_example_files_classes(struct tl_context *context,
+                                   const struct tl_example_files *files,
+                                   const char **out,
+                                   size_t len);
+
+/**
+ * Frees what tl_example_files_read made.
+ */
+void tl_example_files_free(struct tl_example_files *files);
+
+/**
+ * The default options; NULL if memory ran out.
+ */
+struct tl_table_options *tl_table_options_new(void);
+
+/**
+ * Frees options.
+ */
+void tl_table_options_free(struct tl_table_options *options);
+
+/**
+ * The encoding of a file without a byte-order mark, such as "windows-1252"; UTF-8 by default (--encoding).
+ */
+tl_status tl_table_options_set_encoding(struct tl_context *context,
+                                        struct tl_table_options *options,
+                                        const char *encoding);
+
+/**
+ * Names a column, for one of the TL_COLUMN_ purposes.
+ */
+tl_status tl_table_options_name_column(struct tl_context *context,
+                                       struct tl_table_options *options,
+                                       int32_t purpose,
+                                       const char *name);
+
+/**
+ * The character between cells, or TL_TABLE_DETECT (--delimiter).
+ */
+void tl_table_options_set_delimiter(struct tl_table_options *options, int32_t delimiter);
+
+/**
+ * TL_TABLE_DETECT, TL_HEADER_PRESENT (--header) or TL_HEADER_ABSENT (--no-header).
+ */
+void tl_table_options_set_header(struct tl_table_options *options, int32_t header);
+
+/**
+ * Non-zero if the table has a column for each rater, whatever its columns are named (--wide).
+ */
+void tl_table_options_set_wide(struct tl_table_options *options, int32_t wide);
+
+/**
+ * TL_TABLE_DETECT, TL_NA_MISSING or TL_NA_CLASS (--na).
+ */
+void tl_table_options_set_na(struct tl_table_options *options, int32_t na);
+
+/**
+ * TL_TABLE_DETECT, TL_SIMILAR_MERGE or TL_SIMILAR_KEEP (--similar-labels).
+ */
+void tl_table_options_set_similar_labels(struct tl_table_options *options, int32_t similar);
 
 #ifdef __cplusplus
 }  // extern "C"

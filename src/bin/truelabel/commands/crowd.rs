@@ -1,0 +1,179 @@
+//! From a file of votes to a fitted model and its summary, for the commands that need one.
+
+use super::Run;
+use crate::arguments::{ESTIMATORS, Fit, name_of};
+use crate::files;
+use crate::names::{counted, percent, short, top};
+use std::path::Path;
+use truelabel::annotations::{Annotations, Id, Ids};
+use truelabel::dawid_skene::{self, Estimator, FitOptions, Gold, Model};
+use truelabel::io::{read_gold, read_votes};
+use truelabel::quality::{self, Agreement, AgreementOptions, IntervalOptions, Intervals, WorkerQuality};
+use truelabel::{Context, Error, Result, memory};
+
+/// The most classes or workers that a line of the summary names.
+const NAMED: usize = 6;
+/// With fewer answers, a low accuracy is as likely bad luck.
+const TELLING_ANSWERS: f64 = 10.0;
+
+/// What the user already knows.
+struct Known {
+    gold: Option<Gold>,
+    prior: Option<Vec<f64>>,
+    counts: Option<Vec<f64>>,
+}
+
+impl Known {
+    fn options(&self, arguments: &Fit) -> FitOptions<'_> {
+        FitOptions {
+            estimator: arguments.estimator,
+            stop: arguments.stop,
+            n_iter: arguments.n_iter,
+            tol: arguments.tol,
+            gold: self.gold.as_ref(),
+            prior: self.prior.as_deref(),
+            weights: self.counts.as_deref(),
+            ..FitOptions::default()
+        }
+    }
+}
+
+pub struct Crowd<'a> {
+    pub arguments: &'a Fit,
+    pub annotations: Annotations,
+    pub model: Model,
+    pub workers: Vec<WorkerQuality>,
+    /// Krippendorff's alpha, if the votes define it.
+    pub agreement: Option<f64>,
+    known: Known,
+}
+
+impl<'a> Crowd<'a> {
+    pub fn fit(Run { context, terminal, .. }: &mut Run, arguments: &'a Fit) -> Result<Self> {
+        let mut votes = read_votes(context, files::open(&arguments.file)?, &arguments.table.options(), None)?;
+        terminal.say("columns", &votes.description);
+        let classes = votes.labels.ids();
+        let known = Known {
+            gold: arguments
+                .gold
+                .as_deref()
+                .map(|path| gold(context, path, arguments, classes))
+                .transpose()?,
+            prior: (!arguments.prior.is_empty()).then(|| prior(&arguments.prior, classes)).transpose()?,
+            counts: votes.counts.take(),
+        };
+        let annotations = votes.annotations(context)?;
+        drop(votes);
+        terminal.say("read", &sizes(&annotations));
+
+        let model = dawid_skene::fit(context, &annotations, &known.options(arguments))?;
+        let workers = quality::worker_report(context, &model)?;
+        let options = AgreementOptions { weights: known.counts.as_deref(), ..AgreementOptions::default() };
+        let agreement = match quality::agreement(context, &annotations, Agreement::NominalAlpha, &options) {
+            Err(Error::InvalidArgument(_)) => None,
+            alpha => Some(alpha?),
+        };
+        let crowd = Self { arguments, annotations, model, workers, agreement, known };
+        terminal.say("fit", &crowd.convergence());
+        if let Some(alpha) = agreement {
+            terminal.say("agreement", &format!("Krippendorff's alpha {alpha:.3}"));
+        }
+        terminal.say("class shares", &class_shares(crowd.model.priors(), &|class| crowd.class(class)));
+        terminal.say("least reliable", &crowd.least_reliable()?);
+        Ok(crowd)
+    }
+
+    /// The workers' and the classes' intervals, unless the user wants none.
+    pub fn intervals(&self, context: &mut Context) -> Result<Option<Intervals>> {
+        let options = IntervalOptions { resamples: self.arguments.resamples, ..IntervalOptions::default() };
+        let fit_options = self.known.options(self.arguments);
+        (options.resamples > 0)
+            .then(|| quality::intervals(context, &self.annotations, &fit_options, &options))
+            .transpose()
+    }
+
+    /// How many times a task counts.
+    pub fn count(&self, task: usize) -> f64 {
+        self.known.counts.as_ref().map_or(1.0, |counts| counts[task])
+    }
+
+    pub fn class(&self, class: usize) -> String {
+        short(self.model.names().classes.get(class))
+    }
+
+    pub fn worker(&self, worker: usize) -> String {
+        short(self.model.names().workers.get(worker))
+    }
+
+    pub fn convergence(&self) -> String {
+        let (estimator, model) = (name_of(ESTIMATORS, self.model.estimator()), &self.model);
+        let iterations = counted(model.loss_history().len(), "iteration");
+        match model.converged() {
+            _ if model.estimator() == Estimator::Majority => "majority vote".into(),
+            true => format!("{estimator} estimator, converged after {iterations}"),
+            false => format!("{estimator} estimator, stopped after {iterations}"),
+        }
+    }
+
+    /// The least accurate of the workers who have answered enough to tell.
+    pub fn worst_workers(&self, most: usize) -> Result<Vec<usize>> {
+        let mut answers = memory::collect(self.workers.iter().map(|worker| worker.answers))?;
+        let median = *answers.select_nth_unstable_by(self.workers.len() / 2, f64::total_cmp).1;
+        Ok(top(self.workers.len(), most, |worker| match &self.workers[worker] {
+            worker if worker.answers >= median.min(TELLING_ANSWERS) => -worker.accuracy,
+            _ => f64::NAN,
+        }))
+    }
+
+    fn least_reliable(&self) -> Result<String> {
+        let described = self.worst_workers(NAMED / 2)?.into_iter().map(|worker| {
+            let WorkerQuality { answers, accuracy, .. } = self.workers[worker];
+            format!(
+                "{} ({} of {})",
+                self.worker(worker),
+                percent(accuracy),
+                counted(answers.round() as usize, "answer")
+            )
+        });
+        Ok(described.collect::<Vec<_>>().join(", "))
+    }
+}
+
+pub fn sizes(annotations: &Annotations) -> String {
+    let counts =
+        [annotations.votes().len(), annotations.n_tasks(), annotations.n_workers(), annotations.n_classes()];
+    let counts = counts.into_iter().zip(["vote", "task", "worker", "class"]);
+    counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ")
+}
+
+/// The largest classes.
+pub fn class_shares(shares: &[f64], name: &dyn Fn(usize) -> String) -> String {
+    let largest = top(shares.len(), NAMED, |class| shares[class]);
+    let mut parts: Vec<_> =
+        largest.iter().map(|&class| format!("{} {}", name(class), percent(shares[class]))).collect();
+    parts.extend((shares.len() > NAMED).then(|| format!("and {} more", shares.len() - NAMED)));
+    parts.join(", ")
+}
+
+pub fn gold(context: &mut Context, path: &Path, arguments: &Fit, classes: &Ids) -> Result<Gold> {
+    let [tasks, labels] = read_gold(context, files::open(path)?, &arguments.table.options(), Some(classes))?;
+    Gold::new(context, tasks, labels)
+}
+
+/// The shares of `--prior`, in the order of the classes.
+fn prior(shares: &[(String, f64)], classes: &Ids) -> Result<Vec<f64>> {
+    let fault = |cause: String| Error::InvalidArgument(format!("--prior {cause}"));
+    let mut prior = memory::filled(classes.len(), f64::NAN)?;
+    for (name, share) in shares {
+        let class = classes.find(Id::Text(name.as_bytes()));
+        let class =
+            class.ok_or_else(|| fault(format!("names the class {name:?}, which the votes do not have")))?;
+        if !std::mem::replace(&mut prior[class], *share).is_nan() {
+            return Err(fault(format!("names the class {name:?} twice")));
+        }
+    }
+    match prior.iter().position(|share| share.is_nan()) {
+        Some(class) => Err(fault(format!("has no share for the class {}", classes.get(class).quoted(0)))),
+        None => Ok(prior),
+    }
+}

@@ -1,0 +1,23 @@
+//! What each command does.
+
+mod aggregate;
+mod crowd;
+mod noise;
+mod workers;
+
+pub use aggregate::aggregate;
+pub use crowd::Crowd;
+pub use noise::{issues, noise};
+pub use workers::workers;
+
+use crate::terminal::Terminal;
+use std::path::Path;
+use truelabel::Context;
+
+/// What every command has.
+pub struct Run<'a, 'b> {
+    pub context: &'a mut Context<'b>,
+    pub terminal: &'a Terminal,
+    /// Where the results go, if not to standard output.
+    pub output: Option<&'a Path>,
+}

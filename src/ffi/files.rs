@@ -1,1 +1,0 @@
-//! The C functions that read files.

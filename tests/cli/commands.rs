@@ -1,0 +1,146 @@
+//! Each command, on the samples.
+
+use crate::support::{Folder, assert_has, assert_near, column, npy};
+
+#[test]
+fn aggregate_finds_the_true_labels_and_sums_up() {
+    let folder = Folder::new();
+    let outcome = folder.ok("aggregate votes.csv --probas --score gold.csv");
+    assert_eq!(outcome.header(), "task,label,confidence,p_cat,p_dog,p_fox");
+    let (labels, gold) = (outcome.column("label"), column(&folder.read("gold.csv"), "label"));
+    let right = labels.iter().step_by(6).zip(&gold).filter(|(label, gold)| label == gold).count();
+    assert!(right >= 9);
+    for (task, label) in labels.iter().enumerate() {
+        assert_eq!(outcome.numbers("confidence")[task], outcome.numbers(&format!("p_{label}"))[task]);
+    }
+    for part in
+        ["300 votes, 60 tasks, 8 workers, 3 classes", "converged after", "class shares", "w07 (", "w08 ("]
+    {
+        assert_has(&outcome.stderr, part);
+    }
+    assert_has(&outcome.stderr, &format!("{right}0.0% of 10 tasks right"));
+}
+
+#[test]
+fn the_order_of_rows_does_not_matter() {
+    let folder = Folder::new();
+    let votes = folder.read("votes.csv");
+    let mut lines: Vec<_> = votes.lines().collect();
+    fastrand::Rng::with_seed(3).shuffle(&mut lines[1..]);
+    folder.write("shuffled.csv", lines.join("\n"));
+    assert_eq!(folder.ok("aggregate shuffled.csv").stdout, folder.ok("aggregate votes.csv").stdout);
+}
+
+#[test]
+fn missing_labels_and_ties_are_shown() {
+    let folder = Folder::new();
+    folder.write("in.csv", "task,worker,label\n1,x,b\n1,y,a\n2,x,\n3,x,b\n");
+    let outcome = folder.ok("aggregate in.csv --estimator majority");
+    assert_eq!(outcome.stdout, "task,label,confidence\n1,a,0.5\n2,,\n3,b,1\n");
+    assert_has(&outcome.stderr, "1 task left without a label");
+    assert_has(&outcome.stderr, "1 task given the first of the tied classes");
+}
+
+#[test]
+fn the_fits_flags_reach_it() {
+    let folder = Folder::new();
+    let stderr = |flags: &str| folder.ok(&format!("aggregate votes.csv {flags}")).stderr;
+    assert_has(
+        &stderr("--estimator one-coin --n-iter 37 --tol -inf"),
+        "one-coin estimator, stopped after 37",
+    );
+    assert_has(&stderr("--estimator classic --n-iter 2"), "warning: the fit had not converged");
+    assert_has(&stderr("--prior fox=0.7,cat=0.2,dog=0.1"), "fox 70.0%, cat 20.0%, dog 10.0%");
+    folder.fails("aggregate votes.csv --prior cat=0.5,dog=0.5", 1, "no share for the class \"fox\"");
+    folder.write("gold.csv", "task,label\nphoto-01,fox\nphoto-02,dog\nunknown,cat\n");
+    let outcome = folder.ok("aggregate votes.csv --gold gold.csv");
+    assert_has(&outcome.stdout, "photo-01,fox,1\nphoto-02,dog,1\n");
+    assert_has(&outcome.stderr, "warning: 1 gold task is not in the annotations");
+    folder.write("gold.csv", "task,label\nphoto-01,owl\n").fails(
+        "aggregate votes.csv --gold gold.csv",
+        1,
+        "\"owl\"",
+    );
+}
+
+#[test]
+fn counted_patterns_fit_as_the_rows_written_out() {
+    let folder = Folder::new();
+    let (mut table, mut firsts) = (String::from("x,y,z\n"), Vec::new());
+    for (pattern, count) in folder.read("panel.csv").lines().skip(1).filter_map(|row| row.rsplit_once(',')) {
+        firsts.push(table.lines().count() - 1);
+        table += &format!("{pattern}\n").repeat(count.parse().unwrap());
+    }
+    let written_out = folder.write("in.csv", table).ok("aggregate in.csv --probas").numbers("p_ill");
+    let expected: Vec<_> = firsts.iter().map(|&row| written_out[row]).collect();
+    assert_near(&folder.ok("aggregate panel.csv --probas").numbers("p_ill"), &expected, 1e-6);
+}
+
+#[test]
+fn workers_tells_the_guesser_from_the_swapper() {
+    let outcome = Folder::new().ok("workers votes.csv --per-class");
+    assert_eq!(outcome.column("worker")[6..], ["w07", "w08"]);
+    assert_eq!(outcome.numbers("answers").iter().sum::<f64>(), 300.0);
+    let [low, accuracy, high] =
+        ["accuracy_low", "accuracy", "accuracy_high"].map(|name| outcome.numbers(name));
+    assert!((0..8).all(|worker| low[worker] < accuracy[worker] && accuracy[worker] <= high[worker]));
+    assert!(high[6] < low[0] && high[7] < low[0]);
+    assert!(outcome.numbers("information")[7] > 2.0 * outcome.numbers("information")[6]);
+    assert!(outcome.numbers("sensitivity_cat")[7] < 0.3 && outcome.numbers("sensitivity_fox")[7] > 0.5);
+}
+
+#[test]
+fn issues_lists_wrong_labels_worst_first() {
+    const WRONG: [f64; 7] = [14.0, 24.0, 39.0, 40.0, 44.0, 49.0, 50.0];
+    let folder = Folder::new();
+    let outcome = folder.ok("issues --labels labels.csv --probs probs.csv --filter-by predicted_neq_given");
+    assert_eq!(outcome.header(), "row,given,suggested,score,task");
+    let (rows, labels) = (outcome.numbers("row"), column(&folder.read("labels.csv"), "label"));
+    assert!(
+        WRONG.iter().all(|row| rows.contains(row)) && rows.len() < 10 && outcome.numbers("score").is_sorted()
+    );
+    assert!(rows.iter().map(|&row| &labels[row as usize]).eq(&outcome.column("given")));
+    folder.write("probs.csv", folder.read("probs.csv").replacen(",0.", ",3.", 1));
+    folder.fails("issues --labels labels.csv --probs probs.csv", 1, "probs.csv: ");
+}
+
+#[test]
+fn noise_gives_matrices_that_sum_to_one_in_either_order() {
+    let folder = Folder::new();
+    let outcome = folder.ok("noise --labels labels.csv --probs probs.csv");
+    let (noise, inverse) = (outcome.numbers("noise"), outcome.numbers("inverse_noise"));
+    for class in 0..3 {
+        let sums = [noise[3 * class..][..3].iter().sum(), inverse[class..].iter().step_by(3).sum()];
+        assert_near(&sums, &[1.0, 1.0], 1e-9);
+    }
+    assert_near(
+        &[outcome.numbers("prior").iter().sum(), outcome.numbers("count").iter().sum()],
+        &[3.0, 60.0],
+        1e-9,
+    );
+    let by_column =
+        ["cat", "dog", "fox"].into_iter().flat_map(|class| column(&folder.read("probs.csv"), class));
+    folder.write(
+        "probs.npy",
+        npy("<f8", true, "60, 3", by_column.flat_map(|p| p.parse::<f64>().unwrap().to_le_bytes())),
+    );
+    assert_eq!(
+        folder.ok("noise --labels labels.csv --probs probs.npy --classes cat,dog,fox").stdout,
+        outcome.stdout
+    );
+}
+
+#[test]
+fn bad_usage_is_2_and_bad_input_is_1() {
+    let folder = Folder::new();
+    folder.fails("aggregate", 2, "<FILE>");
+    folder.fails("aggregate votes.csv --estimator best", 2, "possible values");
+    folder.fails("aggregate votes.csv --tol nan", 2, "not a number");
+    folder.fails("aggregate votes.csv --encoding runes", 2, "windows-1252");
+    folder.fails("aggregate - --gold -", 2, "only one file");
+    folder.fails("aggregate absent.csv", 1, "cannot read absent.csv");
+    folder.fails("aggregate .", 1, "cannot read .");
+    for command in ["", "aggregate ", "workers ", "issues ", "noise "] {
+        assert_has(&folder.ok(&format!("{command}--help")).stdout, "Examples:\n  truelabel");
+    }
+}
