@@ -433,6 +433,12 @@ typedef struct tl_table_options tl_table_options;
 typedef int32_t (*tl_progress_fn)(void *user, const char *stage, uint64_t done, uint64_t total);
 
 /**
+ * Replaces each of `len` values by its sum over all ranks, as MPI_Allreduce does with MPI_IN_PLACE and MPI_SUM,
+ * and returns 0; or non-zero if that failed. `len` is at most 2^27.
+ */
+typedef int32_t (*tl_allreduce_fn)(void *user, double *values, size_t len);
+
+/**
  * The outcome of a call: TL_OK, or why it failed.
  */
 typedef int32_t tl_status;
@@ -520,6 +526,17 @@ void tl_context_set_layout(struct tl_context *context, int32_t layout);
  * Sets the progress callback, or removes it with NULL. `user` is passed back to it.
  */
 void tl_context_set_progress(struct tl_context *context, tl_progress_fn callback, void *user);
+
+/**
+ * Shards this context's work by task, or stops that with NULL. Every rank must then call tl_dawid_skene_fit,
+ * _update, the one-call tier and tl_compute_confident_joint together, with the same workers, classes and options.
+ * Each gets the whole model and its own tasks' results. Its annotations may be empty if it declares the sizes.
+ * If a rank fails or is cancelled, or the ranks disagree, the others get TL_PEER_ERROR; so a rank that could not
+ * build its annotations still makes the call, with NULL.
+ */
+void tl_context_set_allreduce(struct tl_context *context,
+                              tl_allreduce_fn callback,
+                              void *user);
 
 /**
  * Why the last call failed, or "". Never NULL; valid until the next call with this context.
@@ -937,6 +954,89 @@ int32_t tl_dawid_skene_estimator(const struct tl_dawid_skene *model);
  * The ids of TL_TASKS, TL_WORKERS or TL_CLASSES, which live as long as the model; NULL for another axis.
  */
 const struct tl_ids *tl_dawid_skene_ids(const struct tl_dawid_skene *model, int32_t axis);
+
+/**
+ * Labels new tasks without refitting. Workers and classes are matched by id, and a new worker is taken as
+ * typical of the crowd. `n_tasks` is the annotations' and `n_classes` the model's. The outputs are as for
+ * tl_dawid_skene_labels, _ties and _probas, with the model's classes.
+ */
+tl_status tl_dawid_skene_predict(struct tl_context *context,
+                                 const struct tl_dawid_skene *model,
+                                 const struct tl_annotations *annotations,
+                                 size_t n_tasks,
+                                 size_t n_classes,
+                                 int32_t *labels,
+                                 uint8_t *ties,
+                                 double *probas);
+
+/**
+ * Labels one task of `n` votes, and allocates nothing. `workers` and `labels` are the model's indices
+ * (tl_ids_find_ gives them); a worker that is TL_MISSING or beyond the model's is new. `probas` is required,
+ * and `len` is the number of classes. `label` may be NULL. For thousands of votes, tl_dawid_skene_predict is faster.
+ */
+tl_status tl_dawid_skene_predict_task(struct tl_context *context,
+                                      const struct tl_dawid_skene *model,
+                                      const int32_t *workers,
+                                      const int32_t *labels,
+                                      size_t n,
+                                      double *probas,
+                                      size_t len,
+                                      int32_t *label);
+
+/**
+ * A new model that has also seen a batch of new tasks, without the old rows. Workers and classes are matched
+ * by id, and new ones are added in sorted order; its tasks are the batch's. It keeps the model's estimator and
+ * a fixed prior. Of the options, history and initial errors are refused.
+ */
+tl_status tl_dawid_skene_update(struct tl_context *context,
+                                const struct tl_dawid_skene *model,
+                                const struct tl_annotations *batch,
+                                const struct tl_fit_options *options,
+                                struct tl_dawid_skene **out);
+
+/**
+ * For each worker, the lowest worker of its group of near-copies, which is itself if it has none. Workers who
+ * voted on under a sixteenth of the tasks are not compared. Of the options, only the weights matter.
+ */
+tl_status tl_annotations_near_copies(struct tl_context *context,
+                                     const struct tl_annotations *annotations,
+                                     const struct tl_fit_options *options,
+                                     int32_t *out,
+                                     size_t len);
+
+/**
+ * How many bytes tl_dawid_skene_to_bytes writes.
+ */
+size_t tl_dawid_skene_n_bytes(const struct tl_dawid_skene *model);
+
+/**
+ * Writes the whole model, in a format that is versioned, checksummed and the same on every CPU.
+ */
+tl_status tl_dawid_skene_to_bytes(struct tl_context *context,
+                                  const struct tl_dawid_skene *model,
+                                  uint8_t *out,
+                                  size_t len);
+
+/**
+ * Reads a saved model, which gives the same results bit for bit. Bytes that are truncated, altered or from a
+ * newer release get TL_FORMAT_ERROR.
+ */
+tl_status tl_dawid_skene_from_bytes(struct tl_context *context,
+                                    const uint8_t *bytes,
+                                    size_t len,
+                                    struct tl_dawid_skene **out);
+
+/**
+ * As tl_dawid_skene_to_bytes, to a file with this UTF-8 path. After a failure, what was there is still there.
+ */
+tl_status tl_dawid_skene_save(struct tl_context *context,
+                              const struct tl_dawid_skene *model,
+                              const char *path);
+
+/**
+ * As tl_dawid_skene_from_bytes, from a file.
+ */
+tl_status tl_dawid_skene_load(struct tl_context *context, const char *path, struct tl_dawid_skene **out);
 
 /**
  * CROWDLAB, as cleanlab computes it: a weighted mean of the votes and a classifier's out-of-sample

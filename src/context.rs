@@ -1,7 +1,7 @@
 //! The host's habits, and what a call reports back besides its result.
 
 use crate::threads::Crew;
-use crate::{Error, InstructionSet, Layout, Result, Warning, Warnings};
+use crate::{Error, InstructionSet, Layout, Peers, Result, Warning, Warnings};
 use std::ffi::CStr;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -35,6 +35,10 @@ pub struct Context<'a> {
     pub instruction_set: InstructionSet,
     /// Called on the calling thread; `Break` cancels.
     pub on_progress: Option<&'a mut dyn FnMut(Progress) -> ControlFlow<()>>,
+    /// The annotations are one shard of many, so they may be empty.
+    pub is_shard: bool,
+    /// The other ranks of the next sharded call, which uses them up.
+    pub peers: Option<Peers<'a>>,
     /// What calls have raised so far.
     pub warnings: Warnings,
     progress: Progress,
@@ -50,6 +54,8 @@ impl Default for Context<'_> {
             layout: Layout::RowMajor,
             instruction_set: InstructionSet::new(),
             on_progress: None,
+            is_shard: false,
+            peers: None,
             warnings: Warnings::default(),
             progress: Progress { stage: c"working", done: 0, total: 0 },
             last_report: None,

@@ -15,6 +15,7 @@ pub mod math;
 pub mod memory;
 pub mod noise;
 pub mod quality;
+mod shards;
 mod threads;
 mod warning;
 
@@ -23,5 +24,6 @@ pub use context::{Context, MISSING, Progress};
 pub use error::{Error, Result};
 pub use fearless_simd::Level as InstructionSet;
 pub use layout::Layout;
+pub use shards::{Allreduce, Peers};
 pub use threads::Pulse;
 pub use warning::{Warning, Warnings};

@@ -73,7 +73,7 @@ impl Plan {
         let votes_per_block = (n_rows / 32).clamp(4096, 32_768).max(n_rows / MOST_BLOCKS);
         let tasks_per_block = (n_tasks as u64 * votes_per_block as u64 / n_rows.max(1) as u64).max(1);
         let shift = tasks_per_block.ilog2().min(u16::BITS);
-        let n_blocks = n_tasks.div_ceil(1 << shift);
+        let n_blocks = n_tasks.div_ceil(1 << shift).max(1);
         let chunk_len = (n_blocks * 256).max(1 << 14);
         Self { shift, n_blocks, chunk_len, n_chunks: n_rows.div_ceil(chunk_len) }
     }
@@ -194,7 +194,7 @@ impl Dealer<'_> {
             assert!(votes.iter().fold(true, |valid, &vote| valid & (vote < n_pairs as u32)));
             Ok(())
         })?;
-        Ok(Votes { pairs, n_pairs, order, blocks })
+        Ok(Votes { pairs, n_pairs, len: n_votes, order, blocks })
     }
 
     /// Orders one block's tasks and votes, and returns its buckets' sizes.
@@ -240,7 +240,7 @@ fn mark(votes: &[Packed], occurs: &[AtomicU8]) {
 }
 
 /// Lists the tasks by increasing count, and returns each count that occurs with its number of tasks.
-fn order_by_count(counts: &[u32], order: &mut [u16]) -> Result<Vec<(u32, u32)>> {
+pub(super) fn order_by_count(counts: &[u32], order: &mut [u16]) -> Result<Vec<(u32, u32)>> {
     /// Counts below this are sorted by counting, and the few others by comparing.
     const SMALL: usize = 128;
     let bin = |count: u32| (count as usize).min(SMALL);

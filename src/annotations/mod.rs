@@ -6,6 +6,7 @@ mod grouping;
 mod ids;
 mod indices;
 mod pairs;
+mod rewriting;
 mod sorting;
 mod text;
 mod votes;
@@ -67,7 +68,7 @@ impl Annotations {
         labels: &[i32],
         sizes: Sizes,
     ) -> Result<Self> {
-        check_lengths(tasks, workers, labels)?;
+        check_lengths(context, tasks, workers, labels)?;
         let mut ids = |name, plural, values, declared, may_be_missing| {
             indices::check(context, name, plural, values, declared, may_be_missing)
                 .map(|count| Arc::new(Ids::Indices(count)))
@@ -87,7 +88,7 @@ impl Annotations {
         workers: &Column,
         labels: &Column,
     ) -> Result<Self> {
-        check_lengths(tasks.codes(), workers.codes(), labels.codes())?;
+        check_lengths(context, tasks.codes(), workers.codes(), labels.codes())?;
         for (name, column) in [("tasks", tasks), ("workers", workers)] {
             if column.codes().contains(&MISSING) {
                 let at = column.codes().iter().position(|&code| code == MISSING).unwrap_or(0);
@@ -146,7 +147,14 @@ impl Annotations {
         let (n_tasks, n_workers, n_classes) = (names.tasks.len(), names.workers.len(), names.classes.len());
         ensure!(n_classes <= MAX_CLASSES, "there are {n_classes} classes, but the limit is {MAX_CLASSES}");
         check_row_count(labels.len())?;
-        ensure!(labels.iter().any(|&label| label != MISSING), "there are no votes: every label is missing");
+        ensure!(
+            !context.is_shard || n_workers * n_classes > 0,
+            "an empty shard must declare its workers and classes"
+        );
+        ensure!(
+            context.is_shard || labels.iter().any(|&label| label != MISSING),
+            "there are no votes: every label is missing"
+        );
         let rows = Rows { tasks, workers, labels, base, n_tasks, n_workers, n_classes };
         let (pairs, votes) = grouping::group(context, &rows)?;
         Ok(Self { names, pairs: Arc::new(pairs), votes })
@@ -189,12 +197,12 @@ pub fn check_row_count(n: usize) -> Result<()> {
     Ok(())
 }
 
-fn check_lengths(tasks: &[i32], workers: &[i32], labels: &[i32]) -> Result<()> {
+fn check_lengths(context: &Context, tasks: &[i32], workers: &[i32], labels: &[i32]) -> Result<()> {
     let (a, b, c) = (tasks.len(), workers.len(), labels.len());
     ensure!(
         a == b && b == c,
         "there are {a} tasks, {b} workers and {c} labels, but each row needs one of each"
     );
-    ensure!(a > 0, "there are no rows");
+    ensure!(a > 0 || context.is_shard, "there are no rows");
     check_row_count(a)
 }

@@ -89,11 +89,20 @@ impl Pairs {
         self.labels[own.clone()].binary_search(&label).ok().map(|offset| own.start + offset)
     }
 
-    /// Splits the workers into `parts` ranges with about as many pairs each.
-    pub fn split(&self, parts: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + Send {
+    /// Splits some workers into `parts` ranges with about as many pairs each.
+    pub fn split(
+        &self,
+        workers: Range<usize>,
+        parts: usize,
+    ) -> impl ExactSizeIterator<Item = Range<usize>> + Send {
+        let (own, Range { start, end }) = (self.of_workers(workers.clone()), workers);
         let boundary = move |part: usize| match part {
-            _ if part == parts => self.n_workers(),
-            _ => self.starts.partition_point(|&start| (start as usize) < self.len() * part / parts),
+            _ if part == parts => end,
+            _ => {
+                start
+                    + self.starts[start..end]
+                        .partition_point(|&first| (first as usize) < own.start + own.len() * part / parts)
+            }
         };
         (0..parts).map(move |part| boundary(part)..boundary(part + 1))
     }

@@ -4,7 +4,7 @@
 //! loops over a bucket have no branch to mispredict. A vote is the number of its (worker, label) pair, and a
 //! task's votes are sorted, so the layout does not depend on the order of the rows.
 
-use crate::{Buffer, Result, memory};
+use crate::Buffer;
 use std::ops::Range;
 
 /// Every task's votes.
@@ -13,6 +13,8 @@ pub struct Votes {
     /// Block by block, bucket by bucket, task by task. Each is below `n_pairs`.
     pub(super) pairs: Buffer<u32>,
     pub(super) n_pairs: usize,
+    /// The number of votes. There may be gaps between the blocks.
+    pub(super) len: usize,
     /// Each block's tasks in bucket order, counted from its first task.
     pub(super) order: Buffer<u16>,
     pub(super) blocks: Vec<Block>,
@@ -56,12 +58,12 @@ impl<'a> Bucket<'a> {
 impl Votes {
     /// How many votes there are.
     pub fn len(&self) -> usize {
-        self.pairs.len()
+        self.len
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.pairs.is_empty()
+        self.len == 0
     }
 
     /// The number of tasks, with or without votes.
@@ -109,21 +111,9 @@ impl Votes {
         let middle = |block: &Block| block.votes.start + block.votes.len() / 2;
         let boundary = move |part: usize| match part {
             _ if part == parts => self.blocks.len(),
-            _ => self.blocks.partition_point(|block| middle(block) < self.len() * part / parts),
+            _ => self.blocks.partition_point(|block| middle(block) < self.pairs.len() * part / parts),
         };
         (0..parts).map(move |part| &self.blocks[boundary(part)..boundary(part + 1)])
-    }
-
-    /// The same votes, with pair `i` called `numbers[i]`, each of which is below `n_pairs`.
-    pub fn renumbered(&self, numbers: &[u32], n_pairs: usize) -> Result<Self> {
-        assert!(numbers.iter().all(|&number| (number as usize) < n_pairs));
-        let mut blocks = memory::with_capacity(self.blocks.len())?;
-        for Block { tasks, votes, sizes } in &self.blocks {
-            blocks.push(Block { tasks: tasks.clone(), votes: votes.clone(), sizes: memory::copied(sizes)? });
-        }
-        let mut pairs = Buffer::zeroed(self.len())?;
-        pairs.iter_mut().zip(self.pairs.iter()).for_each(|(new, &old)| *new = numbers[old as usize]);
-        Ok(Self { pairs, n_pairs, order: Buffer::copied(&self.order)?, blocks })
     }
 }
 

@@ -44,8 +44,8 @@ impl<'a> Engine<'a> {
         /// Threads are kept for the whole fit, so they pay for themselves over about this many passes.
         const PASSES: usize = 6;
         let threads = context.threads_for(PASSES * (votes.len() + pairs.len()) * (1 + stride_for(k) / 4));
-        // A thread's own counts are worth their memory only if it sees more votes than they have rows.
-        let parts = threads.min(votes.len() / pairs.len().max(1)).min(votes.blocks().len());
+        // A thread's own counts are worth their memory only if it sees several votes for each of their rows.
+        let parts = threads.min(votes.len() / (2 * pairs.len()).max(1)).min(votes.blocks().len());
         let spare_counts = (1..parts).map(|_| Table::new(pairs.len(), k)).collect::<Result<_>>()?;
         Ok(Self {
             k,
@@ -59,11 +59,13 @@ impl<'a> Engine<'a> {
         })
     }
 
-    /// Counts with each task's vote shares as its posterior. `scratch` has a row for each pair.
+    /// Counts with each task's vote shares as its posterior, where a lone vote has `lone_smoothing` added to
+    /// every class. `scratch` has a row for each pair.
     pub fn count_shares(
         &mut self,
         context: &mut Context,
         scratch: &mut Table,
+        lone_smoothing: f64,
         posterior: Option<&mut [f64]>,
     ) -> Result<Totals> {
         let (labels, stride) = (self.pairs.labels(), scratch.stride());
@@ -72,12 +74,11 @@ impl<'a> Engine<'a> {
             for (row, &label) in rows.chunks_exact_mut(stride).zip(&labels[self.pairs.of_workers(workers)]) {
                 row[label as usize] = 1.0;
             }
-            Ok(())
         })?;
-        let start = &memory::zeroed(self.k)?;
+        let starts = [&memory::zeroed(self.k)?[..], &memory::filled(self.k, lone_smoothing)?];
         self.count(
             context,
-            &Pass { combine: Combine::Sum, votes: self.votes, rows: scratch, start, known: self.known },
+            &Pass { combine: Combine::Sum, votes: self.votes, rows: scratch, starts, known: self.known },
             posterior,
         )
     }
@@ -107,53 +108,90 @@ impl<'a> Engine<'a> {
         'a: 'p,
     {
         let Parameters { priors, errors } = parameters;
-        Pass { combine: Combine::Product, votes: self.votes, rows: errors, start: priors, known: self.known }
+        Pass {
+            combine: Combine::Product,
+            votes: self.votes,
+            rows: errors,
+            starts: [priors.as_slice(); 2],
+            known: self.known,
+        }
     }
 
     fn count(&mut self, context: &mut Context, pass: &Pass, posterior: Option<&mut [f64]>) -> Result<Totals> {
         let parts = 1 + self.spare_counts.len();
         let mut tables = std::iter::once(&mut self.counts).chain(&mut self.spare_counts);
         let totals = run(context, parts, pass, (0..parts).map(|_| tables.next()), posterior)?;
-        if parts > 1 || self.history.is_some() {
-            let (instruction_set, pairs) = (context.instruction_set, self.pairs);
-            for_workers(context, self.threads, pairs, &mut self.counts, |workers, counts| {
-                for other in self.spare_counts.iter().chain(self.history) {
-                    let other = other.span(pairs.of_workers(workers.clone()));
+        let (instruction_set, pairs, threads) = (context.instruction_set, self.pairs, self.threads);
+        let mut add_tables = |context: &mut Context, others: &mut dyn Iterator<Item = &Table>| {
+            let others = memory::collect(others)?;
+            let work = |_: &mut (), workers: Range<usize>, counts: &mut [f64]| {
+                for other in others.iter().map(|other| other.span(pairs.of_workers(workers.clone()))) {
                     dispatch!(instruction_set, _ => add(counts, other));
                 }
-                Ok(())
-            })?;
+            };
+            if others.is_empty() {
+                Ok(Vec::new())
+            } else {
+                fold_workers(context, threads, pairs, &mut self.counts, || Ok(()), work)
+            }
+        };
+        if context.peers.is_none() {
+            add_tables(context, &mut self.spare_counts.iter().chain(self.history))?;
+        } else {
+            add_tables(context, &mut self.spare_counts.iter())?;
+            context.sum_across([self.counts.values_mut()])?;
+            self.history.inspect(|history| add(self.counts.values_mut(), history.values()));
         }
         Ok(totals)
     }
 
-    /// Gives `work` ranges of workers with their rows of `table`, in parallel, and returns its results.
-    pub fn for_workers<R: Send>(
+    /// Gives `work` ranges of workers with their rows of `table`, in parallel.
+    pub fn for_workers(
         &self,
         context: &mut Context,
         table: &mut Table,
-        work: impl Fn(Range<usize>, &mut [f64]) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
-        for_workers(context, self.threads, self.pairs, table, work)
+        work: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) -> Result<()> {
+        self.fold_workers(context, table, || Ok(()), |(), workers, rows| work(workers, rows)).map(drop)
+    }
+
+    /// [`for_workers`](Self::for_workers), with a state for each thread.
+    pub fn fold_workers<S: Send>(
+        &self,
+        context: &mut Context,
+        table: &mut Table,
+        start: impl Fn() -> Result<S> + Sync,
+        work: impl Fn(&mut S, Range<usize>, &mut [f64]) + Sync,
+    ) -> Result<Vec<S>> {
+        fold_workers(context, self.threads, self.pairs, table, start, work)
     }
 }
 
-fn for_workers<R: Send>(
+fn fold_workers<S: Send>(
     context: &mut Context,
     threads: usize,
     pairs: &Pairs,
     table: &mut Table,
-    work: impl Fn(Range<usize>, &mut [f64]) -> Result<R> + Sync,
-) -> Result<Vec<R>> {
+    start: impl Fn() -> Result<S> + Sync,
+    work: impl Fn(&mut S, Range<usize>, &mut [f64]) + Sync,
+) -> Result<Vec<S>> {
     /// Handing over fewer doubles than this takes longer than working on them.
     const LEAST_SHARE: usize = 2048;
     let (stride, mut rest) = (table.stride(), table.values_mut());
     let threads = threads.min(rest.len() / LEAST_SHARE).max(1);
-    let steps = pairs.split(threads.max(rest.len() / STEP_LEN)).map(|workers| {
-        let rows = rest.split_off_mut(..pairs.of_workers(workers.clone()).len() * stride);
-        (workers, rows.unwrap_or_default())
-    });
-    context.map(threads, steps, |(workers, rows), _| work(workers, rows))
+    let len_of = |workers: &Range<usize>| pairs.of_workers(workers.clone()).len() * stride;
+    let parts = pairs
+        .split(0..pairs.n_workers(), threads)
+        .map(|workers| (rest.split_off_mut(..len_of(&workers)), workers));
+    context.map(threads, parts, |(rows, workers), pulse| {
+        let (mut state, mut rest) = (start()?, rows.unwrap_or_default());
+        for workers in pairs.split(workers, rest.len().div_ceil(STEP_LEN)) {
+            pulse.check()?;
+            let rows = rest.split_off_mut(..len_of(&workers)).unwrap_or_default();
+            work(&mut state, workers, rows);
+        }
+        Ok(state)
+    })
 }
 
 /// Runs one part of the pass for each item of `counts`.
@@ -164,7 +202,7 @@ fn run<'t>(
     counts: impl ExactSizeIterator<Item = Option<&'t mut Table>> + Send,
     mut posterior: Option<&mut [f64]>,
 ) -> Result<Totals> {
-    let (k, instruction_set) = (pass.start.len(), context.instruction_set);
+    let (k, instruction_set) = (pass.starts[0].len(), context.instruction_set);
     let parts = pass.votes.split(counts.len()).zip(counts).map(|(blocks, counts)| {
         (blocks, counts, posterior.as_mut().and_then(|rest| rest.split_off_mut(..tasks_in(blocks).len() * k)))
     });
@@ -179,7 +217,9 @@ fn run<'t>(
         add(&mut all.classes, &part.classes);
         Totals { log_likelihood: all.log_likelihood + part.log_likelihood, ..all }
     };
-    Ok(parts.into_iter().reduce(sum).expect("a pass has a part"))
+    let mut totals = parts.into_iter().reduce(sum).expect("a pass has a part");
+    context.sum_across([&mut totals.classes, std::slice::from_mut(&mut totals.log_likelihood)])?;
+    Ok(totals)
 }
 
 /// Adds `values` to `sums`, element by element.

@@ -139,6 +139,16 @@ impl WorkerTables {
         Ok(Self { n_classes: k, pairs, rows })
     }
 
+    /// [`aligned`](Self::aligned), as probabilities that rule no class out.
+    pub(super) fn as_errors(&self, pairs: &Pairs) -> Result<Table> {
+        let mut errors = self.aligned(pairs)?;
+        errors
+            .values_mut()
+            .iter_mut()
+            .for_each(|error| *error = error.clamp(super::likelihood::EPSILON, 1.0));
+        Ok(errors)
+    }
+
     /// The rows of `pairs`, with zeros for those that these tables lack.
     pub(super) fn aligned(&self, pairs: &Pairs) -> Result<Table> {
         let mut table = Table::new(pairs.len(), self.n_classes)?;
@@ -162,7 +172,7 @@ fn check_counts(values: &[f64], place: impl Fn(usize) -> String) -> Result<()> {
 
 /// Gold and weights, by task.
 #[derive(Default)]
-pub(super) struct TaskKnowledge {
+pub struct TaskKnowledge {
     pub gold: Option<Vec<i32>>,
     pub weights: Option<Vec<f64>>,
 }

@@ -10,23 +10,33 @@ use fearless_simd::dispatch;
 /// The floor on a count and on a prior, which keeps every class possible.
 pub const EPSILON: f64 = 1e-10;
 
+/// A prior in proportion to `weights`.
+pub fn floored_shares(weights: &[f64]) -> Result<Vec<f64>> {
+    let sum: f64 = weights.iter().sum();
+    memory::collect(weights.iter().map(|weight| (weight / sum).max(EPSILON)))
+}
+
 /// Each worker's counts, with their columns normalised.
 pub fn classic(context: &mut Context, engine: &Engine, errors: &mut Table) -> Result<()> {
     let (stride, instruction_set) = (errors.stride(), context.instruction_set);
-    engine.for_workers(context, errors, |workers, mut rest| {
-        let scales = &mut memory::zeroed::<f64>(stride)?;
-        dispatch!(instruction_set, _ => for worker in workers {
-            let counts = engine.counts.span(engine.pairs.of_worker(worker));
-            let errors = rest.split_off_mut(..counts.len()).unwrap_or_default();
-            match stride {
-                2 => normalise::<2>(counts, errors, &mut [0.0; 2]),
-                4 => normalise::<4>(counts, errors, &mut [0.0; 4]),
-                8 => normalise::<4>(counts, errors, &mut [0.0; 8]),
-                _ => normalise::<4>(counts, errors, scales),
-            }
-        });
-        Ok(())
-    })?;
+    engine.fold_workers(
+        context,
+        errors,
+        || memory::zeroed::<f64>(stride),
+        |scales, workers, mut rest| {
+            dispatch!(instruction_set, _ => for worker in workers {
+                let counts = engine.counts.span(engine.pairs.of_worker(worker));
+                let errors = rest.split_off_mut(..counts.len()).unwrap_or_default();
+                match stride {
+                    2 => normalise::<2>(counts, errors, &mut [0.0; 2]),
+                    4 => normalise::<4>(counts, errors, &mut [0.0; 4]),
+                    8 => normalise::<4>(counts, errors, &mut [0.0; 8]),
+                    12 => normalise::<4>(counts, errors, &mut [0.0; 12]),
+                    _ => normalise::<4>(counts, errors, scales),
+                }
+            });
+        },
+    )?;
     Ok(())
 }
 
@@ -64,9 +74,7 @@ pub fn one_coin(context: &mut Context, engine: &Engine, errors: &mut Table) -> R
                 row[label as usize] = right;
             }
         }
-        Ok(())
-    })?;
-    Ok(())
+    })
 }
 
 /// The chance of the right answer and of each wrong one, from the counts of these pairs.
@@ -118,22 +126,24 @@ pub fn crowd_kit_objective(
 ) -> Result<f64> {
     let (instruction_set, stride) = (context.instruction_set, after.errors.stride());
     let log_priors = memory::collect(after.priors.iter().map(|prior| prior.ln()))?;
-    let parts = engine.for_workers(context, &mut before.errors, |workers, old| {
-        let pairs = engine.pairs.of_workers(workers);
-        let (new, mut class_votes) = (after.errors.span(pairs.clone()), memory::zeroed(stride)?);
-        let mut score = |table: &Table| {
-            let counts = table.span(pairs.clone());
-            class_votes.fill(0.0);
-            dispatch!(instruction_set, _ => {
-                counts.chunks_exact(stride).for_each(|row| add(&mut class_votes, row));
-                weighted_logs(counts, new, Some(old)) + dot(&class_votes, &log_priors)
-            })
-        };
-        Ok(score(&engine.counts) - engine.history.map_or(0.0, score))
-    })?;
+    let start = || Ok((0.0, memory::zeroed(stride)?));
+    let parts =
+        engine.fold_workers(context, &mut before.errors, start, |(sum, class_votes), workers, old| {
+            let pairs = engine.pairs.of_workers(workers);
+            let new = after.errors.span(pairs.clone());
+            let mut score = |table: &Table| {
+                let counts = table.span(pairs.clone());
+                class_votes.fill(0.0);
+                dispatch!(instruction_set, _ => {
+                    counts.chunks_exact(stride).for_each(|row| add(class_votes, row));
+                    weighted_logs(counts, new, Some(old)) + dot(class_votes, &log_priors)
+                })
+            };
+            *sum += score(&engine.counts) - engine.history.map_or(0.0, score);
+        })?;
     let old_priors: f64 =
         totals.classes.iter().zip(&before.priors).map(|(tasks, prior)| tasks * prior.ln()).sum();
-    Ok(totals.log_likelihood + parts.iter().sum::<f64>() - old_priors)
+    Ok(totals.log_likelihood + parts.iter().map(|part| part.0).sum::<f64>() - old_priors)
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -1,5 +1,6 @@
 //! Dawid-Skene aggregation: the EM loop, its estimators and the fitted model.
 
+mod doubts;
 mod em;
 mod engine;
 mod fit;
@@ -8,9 +9,18 @@ mod knowledge;
 mod likelihood;
 mod model;
 mod options;
+mod posteriors;
+mod predict;
+mod problem;
+mod robust;
+mod saved;
+mod scoring;
 mod table;
+mod typical;
+mod update;
 
-pub use fit::fit;
+pub use fit::{fit, near_copies};
 pub use knowledge::{Gold, WorkerTables};
-pub use model::{Model, Verdict};
+pub use model::Model;
 pub use options::{Estimator, FitOptions, Stop};
+pub use posteriors::{Posteriors, Verdict};

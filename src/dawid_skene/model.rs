@@ -3,56 +3,40 @@
 use super::Estimator;
 use super::engine::Parameters;
 use super::fit::Trace;
+use super::posteriors::Posteriors;
+use super::robust::{Robust, bent};
 use super::table::Table;
+use super::typical::Typical;
 use crate::annotations::{Names, Pairs};
 use crate::error::invalid;
-use crate::{Buffer, Context, MISSING, Result, Warnings, memory};
-use std::ops::Range;
+use crate::{Context, Result, Warnings, memory};
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// Probabilities this close to the largest tie with it.
-const TIE: f64 = 1e-12;
-
-/// A class prior, a confusion matrix for each worker, and the posterior of each task that was fitted.
+/// A class prior, a confusion matrix for each worker, and the [`Posteriors`] of the tasks that were fitted.
 #[derive(Debug)]
 pub struct Model {
     pub(super) estimator: Estimator,
     pub(super) names: Names,
     pub(super) pairs: Arc<Pairs>,
     pub(super) parameters: Parameters,
+    pub(super) prior_is_fixed: bool,
+    pub(super) typical: Typical,
+    /// The expected answers of each pair and tasks of each class, over all batches and with the history.
     pub(super) counts: Table,
-    pub(super) probas: Buffer<f64>,
-    /// The tasks with neither votes nor gold, in order.
-    pub(super) unlabelled: Vec<u32>,
+    pub(super) class_totals: Vec<f64>,
+    pub(super) robust: Option<Robust>,
+    pub(super) posteriors: Posteriors,
     pub(super) trace: Trace,
     pub(super) log_likelihood: f64,
     pub(super) warnings: Warnings,
 }
 
-/// A task's most probable class.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict {
-    /// The lowest of the classes that tie for the top.
-    pub class: usize,
-    /// Its probability.
-    pub confidence: f64,
-    /// Whether another class is as probable.
-    pub tied: bool,
-}
+impl Deref for Model {
+    type Target = Posteriors;
 
-impl Verdict {
-    /// From a task's probabilities.
-    #[inline]
-    pub fn of(probabilities: &[f64]) -> Self {
-        let top = probabilities.iter().fold(0.0, |top, &value| if value > top { value } else { top });
-        // No early exit: where the top lies cannot be predicted.
-        let (mut class, mut at_top) = (0, 0);
-        for (index, &value) in probabilities.iter().enumerate().rev() {
-            let is_top = value >= top - TIE;
-            class = std::hint::select_unpredictable(is_top, index, class);
-            at_top += usize::from(is_top);
-        }
-        Self { class, confidence: probabilities[class], tied: at_top > 1 }
+    fn deref(&self) -> &Posteriors {
+        &self.posteriors
     }
 }
 
@@ -67,63 +51,9 @@ impl Model {
         &self.names
     }
 
-    /// The number of tasks.
-    pub fn n_tasks(&self) -> usize {
-        self.names.tasks.len()
-    }
-
     /// The number of workers.
     pub fn n_workers(&self) -> usize {
         self.names.workers.len()
-    }
-
-    /// The number of classes.
-    pub fn n_classes(&self) -> usize {
-        self.names.classes.len()
-    }
-
-    /// The posterior, as a row-major `[task][class]` matrix.
-    pub fn probas(&self) -> &[f64] {
-        &self.probas
-    }
-
-    /// One task's posterior.
-    #[inline]
-    pub fn posterior(&self, task: usize) -> &[f64] {
-        &self.probas[task * self.n_classes()..][..self.n_classes()]
-    }
-
-    /// One task's most probable class; `None` if it has neither votes nor gold.
-    #[inline]
-    pub fn verdict(&self, task: usize) -> Option<Verdict> {
-        self.unlabelled.binary_search(&(task as u32)).is_err().then(|| Verdict::of(self.posterior(task)))
-    }
-
-    /// Fills `out`, which has a place for each task, with something of each task's verdict.
-    pub fn write_verdicts<T: Send>(
-        &self,
-        context: &mut Context,
-        out: &mut [T],
-        pick: impl Fn(Option<Verdict>) -> T + Sync,
-    ) -> Result<()> {
-        const STEP: usize = 8192;
-        let threads = context.threads_for(self.probas.len());
-        context.for_each_uncancelled(threads, out.chunks_mut(STEP).enumerate(), |(step, out)| {
-            out.iter_mut().enumerate().for_each(|(i, out)| *out = pick(self.verdict(step * STEP + i)));
-        })
-    }
-
-    /// Writes each task's label in the context's base, or [`MISSING`].
-    pub fn write_labels(&self, context: &mut Context, out: &mut [i32]) -> Result<()> {
-        let base = context.index_base;
-        self.write_verdicts(context, out, |verdict| {
-            verdict.map_or(MISSING, |verdict| verdict.class as i32 + base)
-        })
-    }
-
-    /// Writes the posterior in the context's layout.
-    pub fn write_probas(&self, context: &mut Context, out: &mut [f64]) -> Result<()> {
-        context.write_matrix(&self.probas, self.n_classes(), out)
     }
 
     /// The class prior.
@@ -174,8 +104,26 @@ impl Model {
 
     /// Writes one worker's row-major `[observed][true]` matrix.
     pub fn write_worker_errors(&self, worker: usize, out: &mut [f64]) {
-        let (k, own, labels) = (self.n_classes(), self.pairs.of_worker(worker), self.pairs.labels());
+        let (k, worker, labels) = (self.n_classes(), self.leader(worker), self.pairs.labels());
+        let own = self.pairs.of_worker(worker);
         out.fill(0.0);
+        if let Some(robust) = self.robust.as_ref().filter(|_| own.len() < k) {
+            // The labels that it never gave share what its others leave, as they would for a worker of its skill.
+            let unused = (0..k).filter(|&label| labels[own.clone()].binary_search(&(label as u32)).is_err());
+            for label in unused {
+                let entries = self.typical.entries(label).zip(&self.typical.diagonal).enumerate();
+                for (out, (class, (typical, &diagonal))) in out[label * k..].iter_mut().zip(entries) {
+                    *out = bent(typical, class == label, diagonal, robust.boosts[worker]);
+                }
+            }
+            for class in 0..k {
+                let left = 1.0 - own.clone().map(|pair| self.pair_errors(pair)[class]).sum::<f64>();
+                let scale = left.max(0.0) / out[class..].iter().step_by(k).sum::<f64>();
+                out[class..].iter_mut().step_by(k).for_each(|out| *out *= scale);
+            }
+        } else if self.estimator == Estimator::Robust && k == 1 {
+            out[0] = 1.0;
+        }
         own.for_each(|pair| out[labels[pair] as usize * k..][..k].copy_from_slice(self.pair_errors(pair)));
     }
 

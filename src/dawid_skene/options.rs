@@ -5,8 +5,10 @@ use super::knowledge::{Gold, WorkerTables};
 /// How the workers' matrices are estimated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Estimator {
-    /// Maximum likelihood, with a full matrix for each worker.
+    /// Shrunk matrices, and probabilities that allow for votes that are not independent.
     #[default]
+    Robust,
+    /// Maximum likelihood, with a full matrix for each worker.
     Classic,
     /// One accuracy for each worker.
     OneCoin,
@@ -29,7 +31,7 @@ pub enum Stop {
 pub struct FitOptions<'a> {
     /// How the workers' matrices are estimated.
     pub estimator: Estimator,
-    /// What is watched for convergence.
+    /// What the classic and one-coin estimators watch for convergence.
     pub stop: Stop,
     /// The most iterations.
     pub n_iter: usize,

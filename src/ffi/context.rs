@@ -3,7 +3,7 @@
 use super::arguments::{choice, free, get, new_handle, set};
 use super::status::{TL_INTERNAL_ERROR, TL_OK, status_of, tl_status};
 use crate::error::ensure;
-use crate::{Context, Error, Layout, Progress, Result, Warnings, memory};
+use crate::{Context, Error, Layout, Peers, Progress, Result, Warnings, memory};
 use std::ffi::{c_char, c_void};
 use std::fmt::{self, Display, Write};
 use std::ops::ControlFlow;
@@ -19,6 +19,11 @@ pub const TL_COLUMN_MAJOR: i32 = 1;
 /// non-zero to cancel. It must return normally: no longjmp, and no exception.
 pub type tl_progress_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, stage: *const c_char, done: u64, total: u64) -> i32>;
+
+/// Replaces each of `len` values by its sum over all ranks, as MPI_Allreduce does with MPI_IN_PLACE and MPI_SUM,
+/// and returns 0; or non-zero if that failed. `len` is at most 2^27.
+pub type tl_allreduce_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, values: *mut f64, len: usize) -> i32>;
 
 /// The host's habits, and the last call's error and warnings. It serves one thread at a time.
 pub struct tl_context {
@@ -41,6 +46,15 @@ struct Settings {
     layout: i32,
     progress: tl_progress_fn,
     progress_user: *mut c_void,
+    allreduce: tl_allreduce_fn,
+    allreduce_user: *mut c_void,
+}
+
+/// Whether a call involves the other ranks, when the context has an allreduce callback.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Local,
+    Collective,
 }
 
 /// A C string in memory reserved beforehand, so that running out of memory can be reported.
@@ -81,7 +95,12 @@ impl Write for Message {
 }
 
 impl Settings {
-    fn run(self, warnings: &mut Warnings, body: &mut dyn FnMut(&mut Context) -> Result<()>) -> Result<()> {
+    fn run(
+        self,
+        role: Role,
+        warnings: &mut Warnings,
+        body: &mut dyn FnMut(&mut Context) -> Result<()>,
+    ) -> Result<()> {
         let mut on_progress = self.progress.map(|callback| {
             move |Progress { stage, done, total }| {
                 // SAFETY: the host gave this function and pointer to be called together.
@@ -91,16 +110,23 @@ impl Settings {
                 }
             }
         });
+        let mut allreduce = self.allreduce.filter(|_| role == Role::Collective).map(|callback| {
+            // SAFETY: as above, and the values are this call's own.
+            move |values: &mut [f64]| unsafe { callback(self.allreduce_user, values.as_mut_ptr(), values.len()) } == 0
+        });
+        let mut context = Context::default();
+        // From here on, any failure reaches the other ranks.
+        context.peers = allreduce.as_mut().map(|callback| Peers::new(callback));
+        context.is_shard = self.allreduce.is_some();
         let base = self.index_base;
         ensure!(base == 0 || base == 1, "the context's index base is {base}, but it must be 0 or 1");
         let layouts = [("TL_ROW_MAJOR", Layout::RowMajor), ("TL_COLUMN_MAJOR", Layout::ColumnMajor)];
-        let mut context = Context::default();
         context.max_threads = self.threads;
         context.index_base = base;
         context.layout = choice("the context's layout", self.layout, &layouts)?;
         context.on_progress = on_progress.as_mut().map(|callback| callback as _);
         body(&mut context)?;
-        *warnings = context.warnings;
+        *warnings = std::mem::take(&mut context.warnings);
         Ok(())
     }
 }
@@ -110,17 +136,31 @@ pub(super) unsafe fn call(
     context: *mut tl_context,
     body: impl FnOnce(&mut Context) -> Result<()>,
 ) -> tl_status {
+    // SAFETY: the same contract.
+    unsafe { call_as(Role::Local, context, body) }
+}
+
+/// [`call`], in a role.
+pub(super) unsafe fn call_as(
+    role: Role,
+    context: *mut tl_context,
+    body: impl FnOnce(&mut Context) -> Result<()>,
+) -> tl_status {
     let mut body = Some(body);
     // SAFETY: the same contract.
-    unsafe { call_once(context, &mut |context| body.take().map_or(Ok(()), |body| body(context))) }
+    unsafe { call_once(role, context, &mut |context| body.take().map_or(Ok(()), |body| body(context))) }
 }
 
 /// The part of [`call`] that is compiled once.
-unsafe fn call_once(context: *mut tl_context, body: &mut dyn FnMut(&mut Context) -> Result<()>) -> tl_status {
+unsafe fn call_once(
+    role: Role,
+    context: *mut tl_context,
+    body: &mut dyn FnMut(&mut Context) -> Result<()>,
+) -> tl_status {
     // SAFETY: the context is NULL or live. No reference to it is held while a callback could use it.
     let settings = unsafe { get(context, |context| context.settings) };
     let mut warnings = Warnings::default();
-    let outcome = catch_unwind(AssertUnwindSafe(|| settings.run(&mut warnings, body)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| settings.run(role, &mut warnings, body)));
     // SAFETY: the context is NULL or live, and serves this thread alone.
     unsafe {
         set(context, |context| {
@@ -146,10 +186,21 @@ pub(super) unsafe fn construct<T>(
     out: *mut *mut T,
     make: impl FnOnce(&mut Context) -> Result<T>,
 ) -> tl_status {
+    // SAFETY: the same contract.
+    unsafe { construct_as(Role::Local, context, out, make) }
+}
+
+/// [`construct`], in a role.
+pub(super) unsafe fn construct_as<T>(
+    role: Role,
+    context: *mut tl_context,
+    out: *mut *mut T,
+    make: impl FnOnce(&mut Context) -> Result<T>,
+) -> tl_status {
     // SAFETY: `out` is NULL or points to a pointer that may be written, and the context is NULL or live.
     unsafe {
         set(out, |out| *out = std::ptr::null_mut());
-        call(context, |context| {
+        call_as(role, context, |context| {
             let out = out.as_mut().ok_or(Error::NullPointer("out"))?;
             *out = Box::into_raw(memory::boxed(make(context)?)?);
             Ok(())
@@ -208,6 +259,25 @@ pub unsafe extern "C" fn tl_context_set_progress(
     // SAFETY: the handle is NULL or live.
     unsafe {
         set(context, |context| (context.settings.progress, context.settings.progress_user) = (callback, user))
+    }
+}
+
+/// Shards this context's work by task, or stops that with NULL. Every rank must then call tl_dawid_skene_fit,
+/// _update, the one-call tier and tl_compute_confident_joint together, with the same workers, classes and options.
+/// Each gets the whole model and its own tasks' results. Its annotations may be empty if it declares the sizes.
+/// If a rank fails or is cancelled, or the ranks disagree, the others get TL_PEER_ERROR; so a rank that could not
+/// build its annotations still makes the call, with NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_context_set_allreduce(
+    context: *mut tl_context,
+    callback: tl_allreduce_fn,
+    user: *mut c_void,
+) {
+    // SAFETY: the handle is NULL or live.
+    unsafe {
+        set(context, |context| {
+            (context.settings.allreduce, context.settings.allreduce_user) = (callback, user)
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::annotations::{annotations_of_indices, tl_annotations};
 use super::arguments::{check_len, free, get, handle, output};
-use super::context::{call, construct, tl_context};
+use super::context::{Role, call, call_as, construct_as, tl_context};
 use super::fit_options::{ESTIMATORS, fit_options, tl_fit_options};
 use super::ids::{ids_of, tl_ids};
 use super::status::tl_status;
@@ -58,7 +58,7 @@ pub unsafe extern "C" fn tl_dawid_skene_fit_predict(
     let sizes = Sizes { tasks: n_tasks, workers: n_workers, classes: n_classes };
     // SAFETY: the pointers follow the header's contract.
     unsafe {
-        call(context, |context| {
+        call_as(Role::Collective, context, |context| {
             let annotations = annotations_of_indices(context, [tasks, workers, labels], n, sizes)?;
             check_len(len, [annotations.n_tasks()], "tasks")?;
             let out = output(out, len, "out")?;
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn tl_dawid_skene_fit_predict_proba(
     let sizes = Sizes { tasks: n_tasks, workers: n_workers, classes: n_classes };
     // SAFETY: the pointers follow the header's contract.
     unsafe {
-        call(context, |context| {
+        call_as(Role::Collective, context, |context| {
             let annotations = annotations_of_indices(context, [tasks, workers, labels], n, sizes)?;
             check_len(len, [annotations.n_tasks(), annotations.n_classes()], "tasks × classes")?;
             let out = output(out, len, "out")?;
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn tl_dawid_skene_fit(
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
     unsafe {
-        construct(context, out, |context| {
+        construct_as(Role::Collective, context, out, |context| {
             fit(context, &handle(annotations, "annotations")?.0, &fit_options(options)?).map(tl_dawid_skene)
         })
     }
@@ -292,7 +292,7 @@ pub unsafe extern "C" fn tl_dawid_skene_log_likelihood(model: *const tl_dawid_sk
 /// The TL_ESTIMATOR_ that was fitted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tl_dawid_skene_estimator(model: *const tl_dawid_skene) -> i32 {
-    let code = |model: &tl_dawid_skene| ESTIMATORS.iter().rposition(|known| known.1 == model.0.estimator());
+    let code = |model: &tl_dawid_skene| ESTIMATORS.iter().position(|known| known.1 == model.0.estimator());
     // SAFETY: the handle is NULL or live.
     unsafe { get(model, code) }.unwrap_or(0) as i32
 }

@@ -23,7 +23,7 @@ pub const TL_STOP_LIKELIHOOD: i32 = 0;
 pub const TL_STOP_CROWD_KIT: i32 = 1;
 
 pub(super) const ESTIMATORS: [(&str, Estimator); 4] = [
-    ("TL_ESTIMATOR_ROBUST", Estimator::Classic),
+    ("TL_ESTIMATOR_ROBUST", Estimator::Robust),
     ("TL_ESTIMATOR_CLASSIC", Estimator::Classic),
     ("TL_ESTIMATOR_ONE_COIN", Estimator::OneCoin),
     ("TL_ESTIMATOR_MAJORITY", Estimator::Majority),

@@ -18,6 +18,8 @@ pub mod fit_options;
 
 pub mod dawid_skene;
 
+pub mod pipeline;
+
 pub mod quality;
 
 pub mod noise;

@@ -5,7 +5,8 @@ use truelabel::annotations::{Annotations, Column, Sizes};
 use truelabel::dawid_skene::{Estimator, FitOptions, Gold, Model, fit};
 use truelabel::{Context, MISSING};
 
-pub const ESTIMATORS: [Estimator; 3] = [Estimator::Classic, Estimator::OneCoin, Estimator::Majority];
+pub const ESTIMATORS: [Estimator; 4] =
+    [Estimator::Robust, Estimator::Classic, Estimator::OneCoin, Estimator::Majority];
 
 #[derive(Clone, Default)]
 pub struct Crowd {

@@ -36,8 +36,8 @@ pub struct Pass<'a> {
     pub votes: &'a Votes,
     /// One row for each (worker, label) pair.
     pub rows: &'a Table,
-    /// What each task starts from: the prior for a product, zeros for a sum.
-    pub start: &'a [f64],
+    /// What a task starts from, if it has several votes and if it has one. For a product, that is the prior.
+    pub starts: [&'a [f64]; 2],
     pub known: &'a TaskKnowledge,
 }
 
@@ -59,10 +59,10 @@ impl Pass<'_> {
         posterior: Option<&mut [f64]>,
         pulse: &mut Pulse,
     ) -> Result<Totals> {
-        let (k, stride) = (self.start.len(), self.rows.stride());
-        let mut padded = Table::new(3 + if stride <= 16 { GROUP } else { 0 }, k)?;
-        padded.row_mut(0).copy_from_slice(self.start);
-        let (start, scratch) = padded.values_mut().split_at_mut(stride);
+        let (k, stride) = (self.starts[0].len(), self.rows.stride());
+        let mut padded = Table::new(4 + if stride <= 16 { GROUP } else { 0 }, k)?;
+        self.starts.iter().enumerate().for_each(|(row, start)| padded.row_mut(row).copy_from_slice(start));
+        let (starts, scratch) = padded.values_mut().split_at_mut(2 * stride);
         let (q, scratch) = scratch.split_at_mut(stride);
         let (class_totals, products) = scratch.split_at_mut(stride);
         let mut state = State {
@@ -72,7 +72,7 @@ impl Pass<'_> {
             counts: counts.map(Table::values_mut),
             posterior,
             first_task: tasks_in(blocks).start,
-            start,
+            start: &starts[..stride],
             q,
             exponents: &mut memory::zeroed(stride)?,
             class_totals,
@@ -87,6 +87,7 @@ impl Pass<'_> {
         for block in blocks {
             pulse.check()?;
             for bucket in self.votes.buckets(block).filter(|bucket| bucket.votes_per_task > 0) {
+                state.start = &starts[usize::from(bucket.votes_per_task == 1) * stride..][..stride];
                 dispatch!(instruction_set, simd => state.pick_shape(simd, bucket));
             }
         }

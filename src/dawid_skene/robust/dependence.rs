@@ -1,0 +1,62 @@
+//! How far the votes on a task are from independent, given its class.
+
+use super::copies::sum_parts;
+use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::scoring::sum_rows;
+use crate::dawid_skene::table::Table;
+use crate::{Context, Result, memory};
+
+/// The correlation that a fit hides, for each parameter per vote.
+const OVERFIT: f64 = 0.1;
+/// Correlation that is ignored, beyond one standard error.
+const MARGIN: f64 = 0.004;
+/// The standard error counts at most this much: small data do not prove independence.
+const LARGEST_ERROR: f64 = 0.008;
+/// The excess correlation at which the safeguards are fully on.
+pub const FULL_DOUBT: f64 = 0.01;
+
+/// Sums over tasks of a, b, a², ab and b², where a / b is the correlation of two votes' residuals.
+pub type Moments = [f64; 5];
+
+pub fn measure(context: &mut Context, engine: &Engine, residuals: &Table, probas: &[f64]) -> Result<Moments> {
+    let (k, instruction_set) = (engine.k, context.instruction_set);
+    let threads = context.threads_for(engine.votes.len() * (2 + k / 2));
+    let parts = context.map(threads, engine.votes.split(threads), |blocks, pulse| {
+        let mut moments = [0.0; 5];
+        sum_rows(
+            instruction_set,
+            (engine.votes, blocks),
+            residuals,
+            pulse,
+            #[inline(always)]
+            |task, n, sums, squares| {
+                let (mut a, mut b) = (0.0, 0.0);
+                for ((q, sum), square) in probas[task * k..][..k].iter().zip(sums).zip(squares) {
+                    a += q * (sum * sum - square);
+                    b += q * square;
+                }
+                if n > 1 {
+                    let (a, weight) = (a / (n - 1) as f64, engine.known.weight_of(task));
+                    add(
+                        &mut moments,
+                        &[a * weight, b * weight, a * a * weight, a * b * weight, b * b * weight],
+                    );
+                }
+            },
+        )?;
+        memory::copied(&moments)
+    })?;
+    let total = sum_parts(context, parts)?;
+    Ok(std::array::from_fn(|i| total[i]))
+}
+
+/// The correlation beyond what independent workers would show.
+pub fn excess([a, b, aa, ab, bb]: Moments, parameters_per_vote: f64) -> f64 {
+    if b < 1e-9 {
+        // No task has two votes, so nothing speaks for the model.
+        return FULL_DOUBT;
+    }
+    let correlation = a / b;
+    let error = (aa - 2.0 * correlation * ab + correlation * correlation * bb).max(0.0).sqrt() / b;
+    (correlation + OVERFIT * parameters_per_vote - error.min(LARGEST_ERROR) - MARGIN).max(0.0)
+}
