@@ -18,6 +18,7 @@ fn wide_tables_are_recognised() {
     ] {
         assert_eq!(read(table).replace("t2/x/? ", ""), VOTES, "{table}");
     }
+    assert!(read("x,y\né,a\ne\u{301},a\na,a\n").starts_with("0/x/é 0/y/a 1/x/é"));
     assert_eq!(read("x,y\na,a\nb,a\nb,b\n"), "0/x/a 0/y/a 1/x/b 1/y/a 2/x/b 2/y/b");
 }
 
@@ -64,5 +65,6 @@ fn counts_belong_to_tasks() {
     let named = TableOptions { count_column: Some("count".into()), ..TableOptions::default() };
     assert_has(&try_read(uneven, &named).unwrap_err(), "line 3: task \"q\" has two counts, 3 and 4");
     refuses("x,y,count\na,a,-1\n", "line 2: the count \"-1\" is not a number of at least 0");
+    refuses("x,y,count\na,a,1\nb,b,2\nTotal,,3\n", "line 4: this looks like a row of totals");
     refuses("x;y;count\na;a;1,880\n", "decimal comma or a thousands comma");
 }

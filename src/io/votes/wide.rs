@@ -9,8 +9,8 @@ use crate::io::TableOptions;
 use crate::io::input::{listed, quoted};
 use crate::io::labels::{LabelReader, LabelRules};
 use crate::io::roles::{Role, Roles};
-use crate::io::spelling::{merge_accents, plain_name};
-use crate::io::table::{Block, Table};
+use crate::io::spelling::{loose, merge_accents, plain_name};
+use crate::io::table::{Block, Row, Table};
 use crate::{Context, Error, Result, memory};
 
 /// The cells that may be votes.
@@ -27,9 +27,10 @@ pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Resul
     let is_declared = options.wide || !options.raters.is_empty();
     let (mut tasks, mut cells) = (TextColumnBuilder::default(), Cells::default());
     let mut counts = count.map(CountReader::new);
-    let mut repeat = None;
+    let (mut repeat, mut totals) = (None, Totals::default());
     let mut read_tasks = |block: &Block| {
         for row in block.rows() {
+            totals.note(row);
             let index = tasks.codes().len();
             match task.map(|column| row.get(column)) {
                 None => tasks.push(Some(index.to_string().as_bytes()))?,
@@ -67,6 +68,11 @@ pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Resul
 
     if let Some((line, task)) = repeat.filter(|_| !is_declared) {
         return Err(neither_shape(&table, &format!("line {line} repeats the task {task}")));
+    }
+    if let Some(line) = totals.last_line.filter(|_| !is_declared) {
+        return Err(
+            name.error_at(line, "this looks like a row of totals; remove it, or pass --wide if it is a task")
+        );
     }
     if let Some(line) = first_short_row {
         name.warn(
@@ -156,19 +162,35 @@ fn first_column_names_rows(table: &Table) -> Result<bool> {
     if matches!(&*plain_name(table.header.get(0)), "" | "unnamed0") {
         return Ok(true);
     }
-    let mut values = TextColumnBuilder::default();
+    let (mut values, mut firsts) = (TextColumnBuilder::default(), TextColumnBuilder::default());
     for row in table.sample() {
-        values.extend(row.cells.iter().filter(|cell| cell.column > 0).map(|cell| Some(row.text(cell))))?;
+        let Some(first) = row.get(0) else { return Ok(false) };
+        firsts.code(&loose(first))?;
+        row.texts().skip(1).try_for_each(|text| values.code(&loose(text)).map(drop))?;
     }
-    let (labels, rows) = (values.texts().len(), table.sample().len());
-    values.extend(table.sample().map(|row| row.get(0)))?;
-    let is_filled = table.sample().all(|row| row.cell(0).is_some());
-    let mut firsts = TextColumnBuilder::default();
-    firsts.extend(table.sample().map(|row| row.get(0)))?;
+    let (labels, distinct, rows) = (values.texts().len(), firsts.texts().len(), table.sample().len());
+    values.extend(firsts.texts().map(Some))?;
     let own = values.texts().len() - labels;
-    Ok(is_filled
-        && (own > 1 && 2 * own > firsts.texts().len()
-            || firsts.texts().len() == rows && (own > 0 || rows > 8)))
+    // Numbered rows can share their first few numbers with the labels.
+    Ok(own > 1 && 2 * own > distinct || distinct == rows && (own > 0 || rows > 8))
+}
+
+/// Finds a spreadsheet's row of totals: the last row, and the only one that starts with such a word.
+#[derive(Default)]
+struct Totals {
+    rows: usize,
+    last_line: Option<u64>,
+}
+
+impl Totals {
+    fn note(&mut self, row: Row) {
+        let start = row.text(&row.cells[0]);
+        let is_total = ["total", "totals", "sum", "grand total"]
+            .iter()
+            .any(|word| start.eq_ignore_ascii_case(word.as_bytes()));
+        self.rows += usize::from(is_total);
+        self.last_line = (is_total && self.rows == 1).then_some(row.line);
+    }
 }
 
 /// Whether each column is a rater's.
