@@ -1,6 +1,9 @@
 //! Each command, on the samples.
 
 use crate::support::{Folder, assert_has, assert_near, column, npy};
+use truelabel::Context;
+use truelabel::annotations::{Annotations, Column, Sizes};
+use truelabel::dawid_skene::{FitOptions, fit};
 
 #[test]
 fn aggregate_finds_the_true_labels_and_sums_up() {
@@ -77,6 +80,54 @@ fn counted_patterns_fit_as_the_rows_written_out() {
 }
 
 #[test]
+fn a_saved_model_predicts_what_the_fit_found() {
+    let folder = Folder::new();
+    let fitted = folder.ok("aggregate votes.csv --probas --save crowd.model");
+    let predicted = folder.ok("predict crowd.model votes.csv --probas");
+    assert_eq!((predicted.header(), predicted.column("label")), (fitted.header(), fitted.column("label")));
+    assert_eq!(folder.ok("predict crowd.model new-votes.csv").column("task").len(), 6);
+    folder.write("in.csv", "task,worker,label\nswapped,w08,cat\nunknown,newcomer,dog\nunknown,w01,NA\n");
+    assert_eq!(folder.ok("predict crowd.model in.csv").column("label"), ["dog", "dog"]);
+    folder.write("in.csv", "task,worker,label\nt,w01,owl\n").fails(
+        "predict crowd.model in.csv",
+        1,
+        "\"owl\"",
+    );
+    folder.fails("predict votes.csv in.csv", 1, "votes.csv: ");
+    folder.fails("predict crowd.model in.csv -o crowd.model", 2, "would overwrite");
+}
+
+#[test]
+fn a_model_with_numbers_for_ids_predicts_too() {
+    let (folder, context) = (Folder::new(), &mut Context::default());
+    let (tasks, workers, labels) = ([0, 0, 1, 1], [0, 10, 0, 10], [0, 0, 1, 1]);
+    let [a, b, c] = [tasks, workers, labels].map(|values| Column::from_integers(&values, false).unwrap());
+    let by_id = Annotations::from_columns(context, &a, &b, &c).unwrap();
+    for annotations in
+        [by_id, Annotations::from_indices(context, &tasks, &workers, &labels, Sizes::default()).unwrap()]
+    {
+        fit(context, &annotations, &FitOptions::default())
+            .unwrap()
+            .save(&folder.path("crowd.model"))
+            .unwrap();
+        let outcome = folder.write("in.csv", "task,0,10\na,1,1\nb,0,0\n").ok("predict crowd.model in.csv");
+        assert_eq!(outcome.column("label"), ["1", "0"]);
+    }
+}
+
+#[test]
+fn workers_names_near_copies() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let row = |task: usize| {
+        let [a, b, c, d] = [(); 4].map(|()| (task + usize::from(random.u8(..4) == 0)) % 2);
+        format!("{task},{a},{b},{c},{d},{b}\n")
+    };
+    let folder = Folder::new();
+    folder.write("in.csv", format!("task,a,b,c,d,e\n{}", (0..300).map(row).collect::<String>()));
+    assert_eq!(folder.ok("workers in.csv --resamples 0").column("copy_of"), ["", "", "", "", "b"]);
+}
+
+#[test]
 fn workers_tells_the_guesser_from_the_swapper() {
     let outcome = Folder::new().ok("workers votes.csv --per-class");
     assert_eq!(outcome.column("worker")[6..], ["w07", "w08"]);
@@ -140,7 +191,7 @@ fn bad_usage_is_2_and_bad_input_is_1() {
     folder.fails("aggregate - --gold -", 2, "only one file");
     folder.fails("aggregate absent.csv", 1, "cannot read absent.csv");
     folder.fails("aggregate .", 1, "cannot read .");
-    for command in ["", "aggregate ", "workers ", "issues ", "noise "] {
+    for command in ["", "aggregate ", "predict ", "workers ", "issues ", "noise "] {
         assert_has(&folder.ok(&format!("{command}--help")).stdout, "Examples:\n  truelabel");
     }
 }

@@ -31,6 +31,7 @@ fn main() -> ExitCode {
     let run = commands::Run { context: &mut context, terminal: &terminal, output: common.output.as_deref() };
     let outcome = match &command {
         Command::Aggregate(arguments) => commands::aggregate(run, arguments),
+        Command::Predict(arguments) => commands::predict(run, arguments),
         Command::Workers(arguments) => commands::workers(run, arguments),
         Command::Issues(arguments) => commands::issues(run, arguments),
         Command::Noise(arguments) => commands::noise(run, arguments),

@@ -62,9 +62,17 @@ Examples:
   truelabel aggregate panel.csv --raters ann,bo,cy --prior healthy=0.9,ill=0.1
   zcat votes.jsonl.gz | truelabel aggregate -")]
     Aggregate(Aggregate),
+    /// Label new tasks with a saved model
+    #[command(after_help = "\
+Writes task,label,confidence. A worker who is new to the model counts as a typical one.
+
+Examples:
+  truelabel aggregate votes.csv --save crowd.model -o labels.csv
+  truelabel predict crowd.model new-votes.csv --probas")]
+    Predict(Predict),
     /// Say how far each worker can be trusted
     #[command(after_help = "\
-Writes worker,answers,accuracy,accuracy_low,accuracy_high,informedness,information.
+Writes worker,answers,accuracy,accuracy_low,accuracy_high,informedness,information,copy_of.
 
 Examples:
   truelabel workers votes.csv
@@ -96,9 +104,11 @@ impl Command {
             paths.iter().flatten().map(|path| path.as_path()).collect()
         }
         match self {
-            Self::Aggregate(Aggregate { fit, score, report, .. }) => {
-                (given(&[Some(&fit.file), fit.gold.as_ref(), score.as_ref()]), given(&[report.as_ref()]))
-            }
+            Self::Aggregate(Aggregate { fit, score, report, save, .. }) => (
+                given(&[Some(&fit.file), fit.gold.as_ref(), score.as_ref()]),
+                given(&[report.as_ref(), save.as_ref()]),
+            ),
+            Self::Predict(Predict { model, file, .. }) => (vec![model, file], Vec::new()),
             Self::Workers(Workers { fit, .. }) => (given(&[Some(&fit.file), fit.gold.as_ref()]), Vec::new()),
             Self::Issues(Issues { files, report, .. }) => {
                 (vec![&files.labels, &files.probs], given(&[report.as_ref()]))
@@ -116,11 +126,28 @@ pub struct Aggregate {
     /// Write a page with charts
     #[arg(long, value_name = "PAGE.html", value_parser = file_name)]
     pub report: Option<PathBuf>,
+    /// Save the model, for `predict`
+    #[arg(long, value_name = "MODEL", value_parser = file_name)]
+    pub save: Option<PathBuf>,
     /// Score the result against these true labels, which the fit does not see
     #[arg(long, value_name = "FILE")]
     pub score: Option<PathBuf>,
     #[command(flatten)]
     pub fit: Fit,
+}
+
+#[derive(Args)]
+pub struct Predict {
+    /// What `aggregate --save` wrote
+    #[arg(value_parser = file_name)]
+    pub model: PathBuf,
+    /// Votes on new tasks, in any form that `aggregate` reads
+    pub file: PathBuf,
+    /// Add a column p_<class> for each class
+    #[arg(long)]
+    pub probas: bool,
+    #[command(flatten)]
+    pub table: VoteTable,
 }
 
 #[derive(Args)]
@@ -139,7 +166,7 @@ pub struct Fit {
     /// How the workers are modelled
     #[arg(long, value_parser = one_of(ESTIMATORS), default_value = name_of(ESTIMATORS, Estimator::default()))]
     pub estimator: Estimator,
-    /// What is watched for convergence
+    /// What the classic and one-coin estimators watch for convergence
     #[arg(long, value_parser = one_of(STOPS), default_value = name_of(STOPS, Stop::default()))]
     pub stop: Stop,
     /// The most iterations

@@ -7,8 +7,12 @@ use truelabel::noise::{Filter, PyMethod, Score};
 
 type Choices<T> = &'static [(&'static str, T)];
 
-pub const ESTIMATORS: Choices<Estimator> =
-    &[("classic", Estimator::Classic), ("one-coin", Estimator::OneCoin), ("majority", Estimator::Majority)];
+pub const ESTIMATORS: Choices<Estimator> = &[
+    ("robust", Estimator::Robust),
+    ("classic", Estimator::Classic),
+    ("one-coin", Estimator::OneCoin),
+    ("majority", Estimator::Majority),
+];
 pub const STOPS: Choices<Stop> = &[("likelihood", Stop::Likelihood), ("crowd-kit", Stop::CrowdKit)];
 pub const FILTERS: Choices<Filter> = &[
     ("prune-by-noise-rate", Filter::PruneByNoiseRate),
@@ -88,5 +92,5 @@ pub fn encoding(label: &str) -> Result<String, String> {
 }
 
 pub fn file_name(text: &str) -> Result<PathBuf, String> {
-    if text == "-" { Err("standard output has the results; name a file".into()) } else { Ok(text.into()) }
+    if text == "-" { Err("this must be a file".into()) } else { Ok(text.into()) }
 }

@@ -1,11 +1,12 @@
-//! `aggregate` and `predict`: a label for each task.
+//! `aggregate`: a label for each task.
 
 use super::{Crowd, Run, crowd};
 use crate::arguments::Aggregate;
 use crate::names::{counted, in_order, percent};
-use crate::report;
-use truelabel::dawid_skene::Model;
-use truelabel::{Result, quality};
+use crate::{files, report};
+use truelabel::annotations::Ids;
+use truelabel::dawid_skene::Posteriors;
+use truelabel::{Result, memory, quality};
 
 pub fn aggregate(mut run: Run, arguments: &Aggregate) -> Result<()> {
     let crowd = Crowd::fit(&mut run, &arguments.fit)?;
@@ -18,40 +19,48 @@ pub fn aggregate(mut run: Run, arguments: &Aggregate) -> Result<()> {
         run.terminal
             .say("score", &format!("{accuracy} of {tasks} right, macro F1 {f1:.3}, log-loss {log_loss:.3}"));
     }
+    if let Some(path) = &arguments.save {
+        files::write(Some(path), |writer| model.write_to(writer))?;
+    }
     if let Some(path) = &arguments.report {
         report::of_crowd(run.context, &crowd)?.write(path)?;
     }
-    write_labels(&mut run, model, arguments.probas)
+    write_labels(&mut run, model, [&model.names().tasks, &model.names().classes], arguments.probas)
 }
 
-fn write_labels(run: &mut Run, model: &Model, with_probas: bool) -> Result<()> {
-    let names = model.names();
-    let mut doubts = truelabel::memory::zeroed::<[bool; 2]>(model.n_tasks())?;
-    model.write_verdicts(run.context, &mut doubts, |verdict| {
-        [verdict.is_none(), verdict.is_some_and(|v| v.tied)]
+pub fn write_labels(
+    run: &mut Run,
+    posteriors: &Posteriors,
+    [tasks, classes]: [&Ids; 2],
+    with_probas: bool,
+) -> Result<()> {
+    let mut verdicts = memory::zeroed::<(f64, u32, bool)>(tasks.len())?;
+    posteriors.write_verdicts(run.context, &mut verdicts, |verdict| {
+        verdict
+            .map_or((f64::NAN, 0, false), |verdict| (verdict.confidence, verdict.class as u32, verdict.tied))
     })?;
-    for (kind, (topic, meaning)) in
-        [("no votes", "left without a label"), ("ties", "given the first of the tied classes")]
-            .into_iter()
-            .enumerate()
-    {
-        let count = doubts.iter().filter(|doubt| doubt[kind]).count();
+    let unlabelled = verdicts.iter().filter(|(confidence, ..)| confidence.is_nan()).count();
+    let tied = verdicts.iter().filter(|(.., tied)| *tied).count();
+    for (topic, count, fate) in [
+        ("no votes", unlabelled, "left without a label"),
+        ("ties", tied, "given the first of the tied classes"),
+    ] {
         if count > 0 {
-            run.terminal.say(topic, &format!("{} {meaning}", counted(count, "task")));
+            run.terminal.say(topic, &format!("{} {fate}", counted(count, "task")));
         }
     }
 
-    let tasks = in_order(&names.tasks)?;
-    let classes = if with_probas { in_order(&names.classes)? } else { Vec::new() };
+    let rows = in_order(tasks)?;
+    let columns = if with_probas { in_order(classes)? } else { Vec::new() };
     let mut header = Vec::from(["task", "label", "confidence"].map(String::from));
-    header.extend(classes.iter().map(|&class| format!("p_{}", names.classes.get(class as usize))));
-    run.write_table(&header, tasks.len(), |row, cells| {
-        let task = tasks[row] as usize;
-        cells.id(names.tasks.get(task));
-        match model.verdict(task) {
-            Some(verdict) => cells.id(names.classes.get(verdict.class)).number(verdict.confidence),
-            None => cells.empty().empty(),
+    header.extend(columns.iter().map(|&class| format!("p_{}", classes.get(class as usize))));
+    run.write_table(&header, rows.len(), |row, cells| {
+        let task = rows[row] as usize;
+        cells.id(tasks.get(task));
+        match verdicts[task] {
+            (confidence, ..) if confidence.is_nan() => cells.empty().empty(),
+            (confidence, class, _) => cells.id(classes.get(class as usize)).number(confidence),
         };
-        classes.iter().for_each(|&class| _ = cells.number(model.posterior(task)[class as usize]));
+        columns.iter().for_each(|&class| _ = cells.number(posteriors.posterior(task)[class as usize]));
     })
 }

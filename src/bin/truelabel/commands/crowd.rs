@@ -92,6 +92,11 @@ impl<'a> Crowd<'a> {
             .transpose()
     }
 
+    /// For each worker, the first of its group of near-copies.
+    pub fn near_copies(&self, context: &mut Context) -> Result<Vec<u32>> {
+        dawid_skene::near_copies(context, &self.annotations, &self.known.options(self.arguments))
+    }
+
     /// How many times a task counts.
     pub fn count(&self, task: usize) -> f64 {
         self.known.counts.as_ref().map_or(1.0, |counts| counts[task])

@@ -3,11 +3,13 @@
 mod aggregate;
 mod crowd;
 mod noise;
+mod predict;
 mod workers;
 
 pub use aggregate::aggregate;
 pub use crowd::Crowd;
 pub use noise::{issues, noise};
+pub use predict::predict;
 pub use workers::workers;
 
 use crate::terminal::Terminal;

@@ -5,13 +5,22 @@ use crate::arguments::Workers;
 use crate::names::in_order;
 use truelabel::{Result, quality};
 
-const COLUMNS: [&str; 7] =
-    ["worker", "answers", "accuracy", "accuracy_low", "accuracy_high", "informedness", "information"];
+const COLUMNS: [&str; 8] = [
+    "worker",
+    "answers",
+    "accuracy",
+    "accuracy_low",
+    "accuracy_high",
+    "informedness",
+    "information",
+    "copy_of",
+];
 
 pub fn workers(mut run: Run, arguments: &Workers) -> Result<()> {
     let crowd = Crowd::fit(&mut run, &arguments.fit)?;
     let names = crowd.model.names();
     let intervals = crowd.intervals(run.context)?;
+    let originals = crowd.near_copies(run.context)?;
     let rates = arguments.per_class.then(|| quality::class_rates(run.context, &crowd.model)).transpose()?;
     let (workers, classes) = (in_order(&names.workers)?, in_order(&names.classes)?);
     let mut header = Vec::from(COLUMNS.map(String::from));
@@ -31,6 +40,10 @@ pub fn workers(mut run: Run, arguments: &Workers) -> Result<()> {
             None => cells.empty().empty(),
         };
         cells.number(record.informedness).number(record.information);
+        match originals[worker] as usize {
+            original if original == worker => cells.empty(),
+            original => cells.id(names.workers.get(original)),
+        };
         let Some(rates) = &rates else { return };
         for at in classes.iter().map(|&class| worker * classes.len() + class as usize) {
             cells.number(rates.sensitivity[at]).number(rates.specificity[at]);
