@@ -183,8 +183,9 @@ impl Batch {
             let slots = &self.slots[block * width..][..width];
             let (mut right, mut wrong) = (f64::from(self.blocks[block].belief_in_rest[lane]), 0.0);
             for slot in slots {
-                *(if slot.class[lane] == label { &mut right } else { &mut wrong }) +=
-                    f64::from(slot.belief[lane]);
+                let (belief, is_label) = (f64::from(slot.belief[lane]), f64::from(slot.class[lane] == label));
+                right += belief * is_label;
+                wrong += belief * (1.0 - is_label);
             }
             let other = |slot: &Slot| slot.class[lane] != label && slot.class[lane] != self.classes as u32;
             let best = first_best(slots, |slot| if other(slot) { slot.belief[lane] } else { -1.0 });

@@ -5,6 +5,7 @@
 //! trained on, so `ln q` is a weighted sum of three readings of them (see [`pass`]). EM fits the weights
 //! and the noise matrix `T` to the given labels.
 
+mod anchors;
 mod candidates;
 mod lanes;
 mod model;
@@ -41,11 +42,11 @@ impl Examples<'_> {
     pub fn posterior(&self, context: &mut Context) -> Result<Posterior> {
         let threads = context.threads_for(self.rows().saturating_mul(300));
         let mut batches = candidates::batches(context, self, threads)?;
-        let mut model = Model::new(self.classes(), self.rows())?;
+        let mut model = Model::new(self.classes(), self.rows(), anchors::least_noise(context, self)?)?;
         let mut tallies = context.map(threads, batches.iter(), |batch, _| batch.tally(self.classes()))?;
         for iteration in 0..=ITERATIONS {
             context.report(c"estimating the posterior", iteration, ITERATIONS + 1)?;
-            model.update(&tallies);
+            model.update(&tallies)?;
             drop(tallies);
             let level = context.instruction_set;
             tallies = context.map(threads, batches.iter_mut(), |batch, _| pass::run(level, &model, batch))?;

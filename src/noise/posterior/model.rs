@@ -27,8 +27,6 @@ pub(super) struct Moments<T> {
     /// The slope of the log-likelihood along each weight, and its curvature (the lower triangle).
     pub slope: [T; READINGS],
     pub curvature: [[T; READINGS]; READINGS],
-    /// The ratio of these two is the factor by which the shrinkage should grow.
-    pub shrinkage: [T; 2],
 }
 
 impl<T> Moments<T> {
@@ -40,8 +38,6 @@ impl<T> Moments<T> {
                 add(&mut self.curvature[a][b], other.curvature[a][b]);
             }
         }
-        add(&mut self.shrinkage[0], other.shrinkage[0]);
-        add(&mut self.shrinkage[1], other.shrinkage[1]);
     }
 }
 
@@ -61,8 +57,8 @@ impl Tally {
     #[inline(always)]
     pub fn count(&mut self, block: &Block, slots: &[Slot]) {
         let sum = |beliefs: &[f32; LANES]| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|lane| on_grid(beliefs[lane]) + on_grid(beliefs[lane + 4]));
-            (a + c) + (b + d)
+            let pair = |lane: usize| on_grid(beliefs[lane]) + on_grid(beliefs[lane + LANES / 2]);
+            (pair(0) + pair(2)) + (pair(1) + pair(3))
         };
         if slots.len() + 1 == self.counts.len() {
             self.counts.iter_mut().zip(slots).for_each(|(count, slot)| *count += sum(&slot.belief));
@@ -77,6 +73,7 @@ impl Tally {
 
 pub(super) struct Model {
     rows: f64,
+    least_noise: f64,
     /// The expected number of examples of each `[given, true]`.
     pub counts: Matrix,
     /// The expected number of examples in each true class, and of those with a wrong label.
@@ -84,6 +81,8 @@ pub(super) struct Model {
     pub wrong: Vec<f64>,
     /// The share of all labels that is wrong.
     pub rate: f64,
+    /// The share of each class's right labels that is taken to be wrong as well, to reach `least_noise`.
+    pub top_up: f64,
     /// How many wrong labels the even spread counts for.
     pub shrinkage: f64,
     /// The noise matrix, row by row.
@@ -94,7 +93,7 @@ pub(super) struct Model {
 }
 
 impl Model {
-    pub fn new(classes: usize, rows: usize) -> Result<Self> {
+    pub fn new(classes: usize, rows: usize, least_noise: f64) -> Result<Self> {
         let counts = Matrix::zeros(classes)?;
         Ok(Self {
             rows: rows as f64,
@@ -102,7 +101,9 @@ impl Model {
             counts,
             sizes: memory::zeroed(classes)?,
             wrong: memory::zeroed(classes)?,
+            least_noise,
             rate: 0.0,
+            top_up: 0.0,
             shrinkage: (classes - 1) as f64,
             contrast: 1.0,
             weights: FIRST_WEIGHTS,
@@ -114,17 +115,18 @@ impl Model {
         1.0 / (self.sizes.len() - 1) as f64
     }
 
-    pub fn update(&mut self, tallies: &[Tally]) {
+    /// The share of all labels that the noise matrix makes wrong.
+    pub fn noise_rate(&self) -> f64 {
+        self.rate.max(self.least_noise)
+    }
+
+    pub fn update(&mut self, tallies: &[Tally]) -> Result<()> {
         let mut moments = Moments::<f64>::default();
         tallies.iter().for_each(|tally| moments.add(&tally.moments, |sum, value| *sum += value));
-        if let [more, less] = moments.shrinkage
-            && less > 0.0
-        {
-            self.shrinkage = (self.shrinkage * more / less).clamp(0.5, 1e5);
-        }
         self.step_weights(&moments);
         self.collect_counts(tallies);
-        self.estimate_noise();
+        self.fit_shrinkage()?;
+        self.estimate_noise()
     }
 
     pub fn into_counts(mut self, tallies: &[Tally]) -> Matrix {
@@ -150,26 +152,49 @@ impl Model {
         }
         (0..classes).for_each(|class| self.wrong[class] = self.sizes[class] - self.counts[[class, class]]);
         self.rate = (self.wrong.iter().sum::<f64>() + 1.0) / (self.rows + 2.0);
+        self.top_up = ((self.least_noise - self.rate) / (1.0 - self.rate)).max(0.0);
     }
 
-    fn estimate_noise(&mut self) {
+    /// Minka's fixed point for the concentration of a Dirichlet prior, by leave-one-out likelihood.
+    fn fit_shrinkage(&mut self) -> Result<()> {
+        let (mut repeated, even) = (Vec::new(), self.even_share());
+        for (label, row) in self.counts.rows().enumerate() {
+            for (_, &count) in row.iter().enumerate().filter(|&(class, &count)| count > 1.0 && class != label)
+            {
+                memory::push(&mut repeated, count)?;
+            }
+        }
+        let single = (self.wrong.iter().sum::<f64>() - repeated.iter().sum::<f64>()).max(0.0);
+        for _ in 0..10 {
+            let prior = self.shrinkage;
+            let from_prior = |count: f64, prior: f64| count * prior / ((count - 1.0).max(0.0) + prior);
+            let cells = single + repeated.iter().map(|&count| from_prior(count, prior * even)).sum::<f64>();
+            let classes: f64 = self.wrong.iter().map(|&wrong| from_prior(wrong, prior)).sum();
+            self.shrinkage = (prior * (cells + 0.01) / (classes + 0.01)).clamp(0.5, 1e5);
+        }
+        Ok(())
+    }
+
+    fn estimate_noise(&mut self) -> Result<()> {
         let (classes, even) = (self.sizes.len(), self.even_share());
-        let (rate_prior, shrinkage) = (RATE_PRIOR * self.rate, self.shrinkage);
+        let kept = |class: usize| {
+            (1.0 - (self.wrong[class] + RATE_PRIOR * self.rate) / (self.sizes[class] + RATE_PRIOR))
+                * (1.0 - self.top_up)
+        };
+        let per_count =
+            |class| (1.0 - kept(class)) / (self.wrong[class] + self.shrinkage) * (1.0 - BACKGROUND_NOISE);
+        let per_count = memory::collect((0..classes).map(per_count))?;
         let mut overlap = 0.0;
         for (label, (rates, counts)) in self.noise.chunks_mut(classes).zip(self.counts.rows()).enumerate() {
-            for ((rate, count), (wrong, size)) in
-                rates.iter_mut().zip(counts).zip(self.wrong.iter().zip(&self.sizes))
-            {
-                let learned = (count + shrinkage * even) * (wrong + rate_prior)
-                    / ((wrong + shrinkage) * (size + RATE_PRIOR));
-                *rate = (learned * (1.0 - BACKGROUND_NOISE) + BACKGROUND_NOISE * even) as f32;
+            for ((rate, count), per_count) in rates.iter_mut().zip(counts).zip(&per_count) {
+                *rate = ((count + self.shrinkage * even) * per_count + BACKGROUND_NOISE * even) as f32;
             }
-            let kept = 1.0 - (self.wrong[label] + rate_prior) / (self.sizes[label] + RATE_PRIOR);
-            rates[label] = (kept * (1.0 - BACKGROUND_NOISE)) as f32;
+            rates[label] = (kept(label) * (1.0 - BACKGROUND_NOISE)) as f32;
             overlap +=
                 (rates.iter().map(|rate| f64::from(rate.sqrt())).sum::<f64>() / classes as f64).powi(2);
         }
         self.contrast = (1.0 - overlap).max(1e-3);
+        Ok(())
     }
 
     /// One Newton step, which keeps each weight at least 0.

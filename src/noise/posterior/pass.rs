@@ -120,7 +120,8 @@ impl<'a, S: Simd> View<'a, S> {
             for j in 0..=named {
                 let mut remainder = f32x8::splat(self.simd, 1.0);
                 for i in 0..named {
-                    self.noise[i][named] = f32x8::splat(self.simd, (model.rate * model.even_share()) as f32);
+                    self.noise[i][named] =
+                        f32x8::splat(self.simd, (model.noise_rate() * model.even_share()) as f32);
                     remainder -= self.noise[i][j];
                 }
                 self.noise[named][j] = remainder.max(1e-6);
@@ -133,7 +134,7 @@ impl<'a, S: Simd> View<'a, S> {
         }
         if self.has_rest {
             // One class of the rest keeps most of its labels, and so overlaps little with the rest as a whole.
-            let overlap = model.rate as f32 + (1.0 - model.rate as f32) / self.classes[named];
+            let overlap = model.noise_rate() as f32 + (1.0 - model.noise_rate() as f32) / self.classes[named];
             self.roots[named][named] = f32x8::splat(self.simd, overlap.sqrt());
         }
     }
@@ -148,26 +149,25 @@ impl<'a, S: Simd> View<'a, S> {
             given[i] = f32x8::load_array(simd, slots[i].probability);
             unmixed[i] = f32x8::splat(simd, self.classes[i] / all);
         }
+        let mut product = [zero; MAX_SLOTS];
         for _ in 0..UNMIXING_STEPS {
+            multiply::<S, false>(&self.noise, &unmixed[..width], &mut product);
             for i in 0..width {
-                let mut mixed = zero;
-                for j in 0..width {
-                    mixed = self.noise[i][j].mul_add(unmixed[j], mixed);
-                }
-                scratch[i] = given[i] / mixed;
+                scratch[i] = given[i] / product[i];
             }
+            multiply::<S, true>(&self.noise, &scratch[..width], &mut product);
             for j in 0..width {
-                unmixed[j] = (unmixed[j] * down_column(&self.noise, j, &scratch[..width], zero)).max(TINY);
+                unmixed[j] = (unmixed[j] * product[j]).max(TINY);
             }
         }
         for i in 0..width {
             scratch[i] = given[i].sqrt();
         }
+        multiply::<S, true>(&self.roots, &scratch[..width], &mut product);
         let mut readings = [[zero; MAX_SLOTS]; READINGS];
         for j in 0..width {
             let each = 1.0 / self.classes[j];
-            readings[0][j] =
-                down_column(&self.roots, j, &scratch[..width], zero) * (1.0 / self.model.contrast) as f32;
+            readings[0][j] = product[j] * (1.0 / self.model.contrast) as f32;
             readings[1][j] = ln(simd, unmixed[j].mul_add(each, UNMIXED_FLOOR / all));
             readings[2][j] = ln(simd, given[j].mul_add(each, PLAIN_FLOOR / all));
         }
@@ -198,21 +198,21 @@ impl<'a, S: Simd> View<'a, S> {
     }
 
     /// P(label | true class) for a named slot, from the counts without this example's own `belief`, which
-    /// would otherwise confirm itself. Adds the slot's terms for the shrinkage.
+    /// would otherwise confirm itself.
     #[inline(always)]
-    fn label_rate(&self, j: usize, belief: f32x8<S>, terms: &mut [f32x8<S>; 2]) -> f32x8<S> {
+    fn label_rate(&self, j: usize, belief: f32x8<S>) -> f32x8<S> {
         let (even, rate, shrinkage) =
             (self.model.even_share() as f32, self.model.rate as f32, self.model.shrinkage as f32);
         let (count, wrong) = ((self.count[j] - belief).max(0.0), (self.wrong[j] - belief).max(0.0));
         let (in_cell, in_class) = (count + shrinkage * even, wrong + shrinkage);
-        let term = (belief - belief * self.is_label[j]) / (in_cell * in_class) * shrinkage;
-        terms[0] += term * in_class * even;
-        terms[1] += term * in_cell;
 
         let (prior, background) = (RATE_PRIOR as f32, BACKGROUND_NOISE as f32);
-        let scale = f32x8::splat(self.simd, 1.0 - background) / ((self.size[j] - belief).max(0.0) + prior);
-        let confused = (in_cell / in_class * (wrong + prior * rate)).mul_add(scale, background * even);
-        self.is_label[j].simd_gt(0.5).select((count + prior * (1.0 - rate)).max(TINY) * scale, confused)
+        let right =
+            (self.size[j] - self.wrong[j] - belief * self.is_label[j]).max(0.0) + prior * (1.0 - rate);
+        let kept = right * ((1.0 - self.model.top_up as f32) * (1.0 - background))
+            / ((self.size[j] - belief).max(0.0) + prior);
+        let confused = (in_cell / in_class).mul_add((-kept + (1.0 - background)).max(0.0), background * even);
+        self.is_label[j].simd_gt(0.5).select(kept.max(TINY), confused)
     }
 
     #[inline(always)]
@@ -221,22 +221,17 @@ impl<'a, S: Simd> View<'a, S> {
         let (zero, named) = (f32x8::splat(simd, 0.0), width - usize::from(self.has_rest));
         let readings = self.read(slots);
         let before = self.weigh(&readings);
-        let mut moments = Moments {
-            slope: [zero; READINGS],
-            curvature: [[zero; READINGS]; READINGS],
-            shrinkage: [zero; 2],
-        };
+        let mut moments = Moments { slope: [zero; READINGS], curvature: [[zero; READINGS]; READINGS] };
 
         let (mut after, mut label_in_rest, mut sum) = ([zero; MAX_SLOTS], zero, zero);
         for j in 0..named {
-            after[j] = before[j]
-                * self.label_rate(j, f32x8::load_array(simd, slots[j].belief), &mut moments.shrinkage);
+            after[j] = before[j] * self.label_rate(j, f32x8::load_array(simd, slots[j].belief));
             sum += after[j];
         }
         if self.has_rest {
             let share = f32x8::load_array(simd, block.share_of_rest);
             label_in_rest = before[named] * share * model.noise[self.label * (model.sizes.len() + 1)];
-            after[named] = before[named] * (-share + 1.0) * (model.rate * model.even_share()) as f32;
+            after[named] = before[named] * (-share + 1.0) * (model.noise_rate() * model.even_share()) as f32;
             sum += label_in_rest + after[named];
         }
         let scale = f32x8::load_array(simd, block.present) / sum;
@@ -267,16 +262,31 @@ impl<'a, S: Simd> View<'a, S> {
     }
 }
 
-/// The dot product of `vector` and column `j`.
+/// The product of a matrix, or of its transpose, and a vector. Its size is rounded up to one of a few
+/// constants, so that all the sums stay in registers.
 #[inline(always)]
-fn down_column<S: Simd>(
+fn multiply<S: Simd, const TRANSPOSE: bool>(
     matrix: &[Slots<S>; MAX_SLOTS],
-    j: usize,
     vector: &[f32x8<S>],
-    mut sum: f32x8<S>,
-) -> f32x8<S> {
-    for i in 0..vector.len() {
-        sum = matrix[i][j].mul_add(vector[i], sum);
+    out: &mut Slots<S>,
+) {
+    #[inline(always)]
+    fn sized<S: Simd, const TRANSPOSE: bool, const SIZE: usize>(
+        matrix: &[Slots<S>; MAX_SLOTS],
+        vector: &[f32x8<S>],
+        out: &mut Slots<S>,
+    ) {
+        let mut sums = [f32x8::splat(vector[0].simd, 0.0); SIZE];
+        for j in 0..vector.len() {
+            for i in 0..SIZE {
+                sums[i] = if TRANSPOSE { matrix[j][i] } else { matrix[i][j] }.mul_add(vector[j], sums[i]);
+            }
+        }
+        out[..SIZE].copy_from_slice(&sums);
     }
-    sum
+    match vector.len() {
+        ..=4 => sized::<S, TRANSPOSE, 4>(matrix, vector, out),
+        5..=8 => sized::<S, TRANSPOSE, 8>(matrix, vector, out),
+        _ => sized::<S, TRANSPOSE, MAX_SLOTS>(matrix, vector, out),
+    }
 }
