@@ -6,6 +6,7 @@ use super::{Floats, Probabilities};
 use crate::error::ensure;
 use crate::{Context, InstructionSet, Pulse, Result, memory};
 use bytemuck::Zeroable;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 /// A label is protected when this much more probability would make it the prediction.
@@ -27,9 +28,6 @@ pub(super) struct Record {
     /// The row, within its part.
     offset: u16,
 }
-
-// SAFETY: every field is a number, for which all zero bits are valid.
-unsafe impl Zeroable for Record {}
 
 impl Record {
     /// A bound on the probability of every class but the label and the rival.
@@ -87,11 +85,16 @@ impl<'a> Examples<'a> {
         let threads = probabilities.threads(context);
         let part_rows = probabilities.part_rows(threads);
         let scanner = Scanner { probabilities, base: context.index_base, level: context.instruction_set };
-        let mut records = memory::zeroed(labels.len())?;
-        let pieces = labels.chunks(part_rows).zip(records.chunks_mut(part_rows)).enumerate();
+        let mut records = memory::with_capacity(labels.len())?;
+        let pieces = labels
+            .chunks(part_rows)
+            .zip(records.spare_capacity_mut()[..labels.len()].chunks_mut(part_rows))
+            .enumerate();
         let parts = context.map(threads, pieces, |(index, (labels, records)), pulse| {
             scanner.part(index * part_rows, labels, records, pulse)
         })?;
+        // SAFETY: every part has succeeded, and so has written each of its records.
+        unsafe { records.set_len(labels.len()) };
         let count = |class| parts.iter().map(|part| part.of_class(class).len()).sum();
         let label_counts: Vec<usize> = memory::collect((0..classes).map(count))?;
         warn_of_classes(context, classes, |class| label_counts[class] == 0, "has no examples");
@@ -180,7 +183,13 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    fn part(&self, first: usize, labels: &[i32], records: &mut [Record], pulse: &mut Pulse) -> Result<Part> {
+    fn part(
+        &self,
+        first: usize,
+        labels: &[i32],
+        records: &mut [MaybeUninit<Record>],
+        pulse: &mut Pulse,
+    ) -> Result<Part> {
         let classes = self.probabilities.classes();
         // Each label's cursor starts where its records start, and so ends where they end.
         let mut cursors = count_labels(labels, self.base, classes, first)?;
@@ -194,13 +203,13 @@ impl Scanner<'_> {
             band.check(&self.probabilities, "pred_probs", self.base)?;
             for (offset, &label) in labels.iter().enumerate() {
                 let (row, label) = (band.row(offset), (label - self.base) as usize);
-                records[cursors[label]] = Record {
+                records[cursors[label]].write(Record {
                     own: row.own,
                     rival: row.rival,
                     rival_class: row.rival_class as u32,
                     rest: (((row.rest as f32).abs().to_bits() >> 16) + 1) as u16,
                     offset: (start + offset) as u16,
-                };
+                });
                 cursors[label] += 1;
                 own_sums[label] += i128::from((row.own * FIXED_POINT) as i64);
             }

@@ -111,7 +111,9 @@ impl Band {
         for (stored, first) in self.groups.iter_mut().zip(self.rows.clone().step_by(LANES)) {
             let row = |lane: usize| &values[last.min(first + lane) * classes..][..classes];
             let (mut group, mut class) = (Group::start(simd, stored.label), f64x4::splat(simd, 0.0));
-            for (((a, b), c), d) in row(0).iter().zip(row(1)).zip(row(2)).zip(row(3)) {
+            let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+            for at in 0..classes {
+                let (a, b, c, d) = (a[at], b[at], c[at], d[at]);
                 group.take(
                     simd,
                     class,

@@ -1,5 +1,6 @@
 //! Which labels are probably wrong, and how many.
 
+mod noise_rate;
 mod prune;
 mod select;
 

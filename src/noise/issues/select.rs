@@ -15,6 +15,9 @@ pub(super) struct Cutoff {
 }
 
 impl Cutoff {
+    /// Admits nothing.
+    pub const NONE: Self = Self { key: f64::INFINITY, last_row: 0 };
+
     /// The cutoff that admits the `count` largest `keys`. `row` gives the row of the key at an index.
     pub fn of_largest(
         keys: &[f64],
@@ -23,9 +26,12 @@ impl Cutoff {
         scratch: &mut Vec<i64>,
     ) -> Result<Self> {
         if count == 0 || keys.is_empty() {
-            return Ok(Self { key: f64::INFINITY, last_row: 0 });
+            return Ok(Self::NONE);
         }
-        let key = nth_largest(keys, count.min(keys.len()), scratch)?;
+        if count >= keys.len() {
+            return Ok(Self { key: keys.iter().copied().fold(f64::MAX, f64::min), last_row: usize::MAX });
+        }
+        let key = nth_largest(keys, count, scratch)?;
         if keys.iter().filter(|&&other| other >= key).count() <= count {
             return Ok(Self { key, last_row: usize::MAX });
         }
@@ -97,4 +103,29 @@ fn nth_of_few(keys: &[f64], rank: usize) -> f64 {
         }
     }
     largest[rank - 1]
+}
+
+/// Keeps some of the items offered to it, without a branch on which.
+pub(super) struct Sieve<T> {
+    items: Vec<T>,
+    len: usize,
+}
+
+impl<T: Copy> Sieve<T> {
+    /// A sieve that will keep at most this many.
+    pub fn new(most: usize) -> Result<Self> {
+        Ok(Self { items: memory::with_capacity(most + 1)?, len: 0 })
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, item: T, keep: bool) {
+        self.items.spare_capacity_mut()[self.len].write(item);
+        self.len += usize::from(keep);
+    }
+
+    pub fn kept(mut self) -> Vec<T> {
+        // SAFETY: `offer` has written every element before `len`, each within the capacity.
+        unsafe { self.items.set_len(self.len) };
+        self.items
+    }
 }

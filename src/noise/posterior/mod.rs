@@ -17,7 +17,7 @@ use model::{Model, Tally};
 
 /// EM stops here, short of the maximum. A classifier that was trained on noisy labels predicts them well,
 /// so the likelihood creeps on towards a model with a vague classifier and no noise at all.
-const ITERATIONS: u64 = 8;
+const ITERATIONS: u64 = 6;
 
 /// What the labels and the classifier together say about the true classes.
 #[derive(Debug)]
@@ -44,8 +44,8 @@ impl Examples<'_> {
         let mut batches = candidates::batches(context, self, threads)?;
         let mut model = Model::new(self.classes(), self.rows(), anchors::least_noise(context, self)?)?;
         let mut tallies = context.map(threads, batches.iter(), |batch, _| batch.tally(self.classes()))?;
-        for iteration in 0..=ITERATIONS {
-            context.report(c"estimating the posterior", iteration, ITERATIONS + 1)?;
+        for iteration in 0..ITERATIONS {
+            context.report(c"estimating the posterior", iteration, ITERATIONS)?;
             model.update(&tallies)?;
             drop(tallies);
             let level = context.instruction_set;

@@ -10,16 +10,14 @@ use crate::{Result, memory};
 
 /// The readings of the probabilities that are weighed.
 pub(super) const READINGS: usize = 3;
-/// EM starts by taking the classifier to have learned the noise, the reading with the most noise.
-const FIRST_WEIGHTS: [f64; READINGS] = [4.0, 1.0, 0.0];
+/// EM starts from a blend that is sharper than the classifier.
+const FIRST_WEIGHTS: [f64; READINGS] = [2.5, 0.6, 0.4];
 /// The rate of all classes counts for this many examples in the rate of each.
 pub(super) const RATE_PRIOR: f64 = 50.0;
 /// This share of the labels is always taken to be wrong at random, so that no confusion is ruled out.
 pub(super) const BACKGROUND_NOISE: f64 = 0.003;
 /// A step of the weights changes the log-evidence by at most this, in root mean square.
 const MAX_STEP: f64 = 0.5;
-/// Each step also sharpens the evidence by this share, which decides where the labels cannot.
-const SHARPENING: f64 = 0.02;
 
 /// Sums over a batch's examples, besides the counts.
 #[derive(Clone, Copy, Default)]
@@ -207,8 +205,7 @@ impl Model {
         const RIDGE: f64 = 0.1;
         let mut step = [0.0; READINGS];
         for a in (0..READINGS).cycle().take(200 * READINGS) {
-            let slope =
-                moments.slope[a] + SHARPENING * times(a, &self.weights) - times(a, &step) - RIDGE * step[a];
+            let slope = moments.slope[a] - times(a, &step) - RIDGE * step[a];
             step[a] = (step[a] + slope / (curvature(a, a) + RIDGE)).max(-self.weights[a]);
         }
         let size = ((0..READINGS).map(|a| step[a] * times(a, &step)).sum::<f64>() / self.rows).sqrt();
