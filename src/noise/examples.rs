@@ -14,6 +14,25 @@ pub(super) const SLACK: f64 = 1e-6;
 /// Probabilities are summed as multiples of 1 over this, so that the order of the rows cannot matter.
 const FIXED_POINT: f64 = (1u64 << 62) as f64;
 
+/// A number a little above a probability, in the upper half of an `f32`. Bounds compare as their numbers do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Bound(u16);
+
+impl Bound {
+    /// Above the bound of any probability.
+    pub const NEVER: Self = Self(u16::MAX);
+
+    #[inline(always)]
+    pub fn above(probability: f64) -> Self {
+        Self((((probability as f32).abs().to_bits() >> 16) + 1) as u16)
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        f32::from_bits(u32::from(self.0) << 16).into()
+    }
+}
+
 /// One example.
 #[derive(Clone, Copy)]
 pub(super) struct Record {
@@ -23,19 +42,13 @@ pub(super) struct Record {
     pub rival: f64,
     /// The first class that has it.
     pub rival_class: u32,
-    /// The upper half of an `f32` that exceeds the probabilities of all remaining classes.
-    rest: u16,
+    /// A bound on the probabilities of all remaining classes.
+    pub rest: Bound,
     /// The row, within its part.
     offset: u16,
 }
 
 impl Record {
-    /// A bound on the probability of every class but the label and the rival.
-    #[inline(always)]
-    pub fn rest(&self) -> f64 {
-        f32::from_bits(u32::from(self.rest) << 16).into()
-    }
-
     /// Whether the label, with `bonus` added to its probability, is the first most probable class.
     #[inline(always)]
     pub fn label_wins(&self, label: usize, bonus: f64) -> bool {
@@ -207,7 +220,7 @@ impl Scanner<'_> {
                     own: row.own,
                     rival: row.rival,
                     rival_class: row.rival_class as u32,
-                    rest: (((row.rest as f32).abs().to_bits() >> 16) + 1) as u16,
+                    rest: Bound::above(row.rest),
                     offset: (start + offset) as u16,
                 });
                 cursors[label] += 1;

@@ -1,7 +1,7 @@
 //! Confident learning: a threshold for each class, a guess for each example, and the counts of the guesses.
 
 use super::calibration::calibrate_row;
-use super::examples::{Record, SLACK};
+use super::examples::{Bound, Record, SLACK};
 use super::{Examples, Latent, LatentOptions, Matrix, estimate_latent};
 use crate::error::ensure;
 use crate::{Context, Result, memory};
@@ -15,7 +15,7 @@ pub struct Thresholds {
     values: Vec<f64>,
     /// The classes, by increasing threshold.
     order: Vec<usize>,
-    lowest: f64,
+    lowest: Bound,
 }
 
 impl Thresholds {
@@ -46,7 +46,7 @@ impl Examples<'_> {
         }
         let mut order = memory::collect(0..classes)?;
         order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-        Ok(Thresholds { lowest: values[order[0]] - SLACK, values, order })
+        Ok(Thresholds { lowest: Bound::above((values[order[0]] - SLACK).max(0.0)), values, order })
     }
 
     /// Each example's guessed true class: the one class that reaches its threshold, the most probable class
@@ -114,7 +114,8 @@ impl Examples<'_> {
             select(rival_reached, best, label),
             select(rival_reached, rival, self.classes()),
         );
-        if record.rest() >= thresholds.lowest && guess != best {
+        // One rare branch: a test of `guess` alone would be unpredictable.
+        if record.rest >= select(guess == best, Bound::NEVER, thresholds.lowest) {
             return self.guess_from_row(thresholds, row, label, record, guess, best);
         }
         guess
@@ -131,7 +132,9 @@ impl Examples<'_> {
         mut guess: usize,
         best: usize,
     ) -> usize {
-        for &class in thresholds.order.iter().take_while(|&&class| thresholds.reached(class, record.rest())) {
+        for &class in
+            thresholds.order.iter().take_while(|&&class| thresholds.reached(class, record.rest.value()))
+        {
             let known = class == label || class == record.rival_class as usize;
             if !known && thresholds.reached(class, self.probabilities().get(row, class)) {
                 if guess < self.classes() {

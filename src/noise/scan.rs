@@ -12,7 +12,9 @@ use std::ops::Range;
 pub(super) const BAND: usize = 512;
 const LANES: usize = 4;
 /// The columns that a column-major scan reads side by side.
-const STREAMS: usize = 5;
+const STREAMS: usize = 8;
+/// How far ahead a row-major scan asks for memory.
+const LOOKAHEAD_BYTES: usize = 4096;
 /// Half precision leaves a row up to 0.014 from 1.
 const SUM_TOLERANCE: f64 = 0.05;
 const LEAST_PROBABILITY: f64 = -1e-3;
@@ -34,15 +36,15 @@ pub(super) struct Group<V> {
 
 impl<V> Group<V> {
     #[inline(always)]
-    fn map<W>(self, convert: impl Fn(V) -> W) -> Group<W> {
+    fn map<W>(&self, convert: impl Fn(&V) -> W) -> Group<W> {
         Group {
-            label: convert(self.label),
-            own: convert(self.own),
-            rival: convert(self.rival),
-            rival_class: convert(self.rival_class),
-            rest: convert(self.rest),
-            sum: convert(self.sum),
-            least: convert(self.least),
+            label: convert(&self.label),
+            own: convert(&self.own),
+            rival: convert(&self.rival),
+            rival_class: convert(&self.rival_class),
+            rest: convert(&self.rest),
+            sum: convert(&self.sum),
+            least: convert(&self.least),
         }
     }
 }
@@ -91,8 +93,11 @@ impl Band {
 
     /// Sets the labels of the rows that are scanned next.
     pub fn set_labels(&mut self, labels: &[i32], base: i32) {
-        for (group, labels) in self.groups.iter_mut().zip(labels.chunks(LANES)) {
-            group.label = std::array::from_fn(|lane| f64::from(labels[lane.min(labels.len() - 1)] - base));
+        let (whole, remainder) = labels.as_chunks::<LANES>();
+        let mut padded = [base; LANES];
+        padded[..remainder.len()].copy_from_slice(remainder);
+        for (group, labels) in self.groups.iter_mut().zip(whole.iter().chain([&padded])) {
+            (0..LANES).for_each(|lane| group.label[lane] = f64::from(labels[lane] - base));
         }
     }
 
@@ -112,7 +117,9 @@ impl Band {
             let row = |lane: usize| &values[last.min(first + lane) * classes..][..classes];
             let (mut group, mut class) = (Group::start(simd, stored.label), f64x4::splat(simd, 0.0));
             let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+            let ahead = first * classes + (LANES * classes).max(LOOKAHEAD_BYTES / size_of::<T>());
             for at in 0..classes {
+                prefetch(values, ahead + LANES * at);
                 let (a, b, c, d) = (a[at], b[at], c[at], d[at]);
                 group.take(
                     simd,
@@ -121,39 +128,49 @@ impl Band {
                 );
                 class += 1.0;
             }
-            *stored = group.map(f64x4::to_array);
+            *stored = group.map(
+                #[inline(always)]
+                |lanes| lanes.to_array(),
+            );
         }
     }
 
     #[inline(always)]
     fn scan_columns<S: Simd, T: Float>(&mut self, simd: S, values: &[T], all_rows: usize) {
-        let last = self.rows.end - 1;
+        let (whole, last) = (self.rows.len() / LANES, self.rows.end - 1);
         for (pass, columns) in values.chunks(STREAMS * all_rows).enumerate() {
-            let first_class = f64x4::splat(simd, (pass * STREAMS) as f64);
-            for (stored, first) in self.groups.iter_mut().zip(self.rows.clone().step_by(LANES)) {
+            let (first_class, width) =
+                (f64x4::splat(simd, (pass * STREAMS) as f64), columns.len() / all_rows);
+            let mut runs: [&[[T; LANES]]; STREAMS] = [&[]; STREAMS];
+            let mut remainders = [[columns[0]; LANES]; STREAMS];
+            for (stream, column) in columns.chunks(all_rows).enumerate() {
+                runs[stream] = column[self.rows.clone()].as_chunks().0;
+                for (lane, value) in remainders[stream].iter_mut().enumerate() {
+                    *value = column[last.min(self.rows.start + whole * LANES + lane)];
+                }
+            }
+            for (index, stored) in self.groups[..self.rows.len().div_ceil(LANES)].iter_mut().enumerate() {
                 let mut group = match pass {
                     0 => Group::start(simd, stored.label),
                     _ => stored.map(
                         #[inline(always)]
-                        |lanes| f64x4::load_array(simd, lanes),
+                        |&lanes| f64x4::load_array(simd, lanes),
                     ),
                 };
-                let (mut class, mut at) = (first_class, first);
-                while at < columns.len() {
-                    let lanes: [T; LANES] = match columns[at..].first_chunk() {
-                        Some(lanes) if first + LANES <= last + 1 => *lanes,
-                        _ => std::array::from_fn(|lane| columns[at + lane.min(last - first)]),
-                    };
-                    let [a, b, c, d] = lanes;
+                let mut class = first_class;
+                for stream in 0..width.min(STREAMS) {
+                    let [a, b, c, d] = *runs[stream].get(index).unwrap_or(&remainders[stream]);
                     group.take(
                         simd,
                         class,
                         f64x4::load_array(simd, [a.widen(), b.widen(), c.widen(), d.widen()]),
                     );
                     class += 1.0;
-                    at += all_rows;
                 }
-                *stored = group.map(f64x4::to_array);
+                *stored = group.map(
+                    #[inline(always)]
+                    |lanes| lanes.to_array(),
+                );
             }
         }
     }
@@ -180,6 +197,18 @@ impl Band {
         invalid
             .next()
             .map_or(Ok(()), |(at, row)| Err(bad_row(matrix, name, base, self.rows.start + at, row.sum)))
+    }
+}
+
+/// Asks for an element early. x86 processors do not foresee reads that alternate between rows.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch<T>(values: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and never faults, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(values.as_ptr().wrapping_add(index).cast());
     }
 }
 

@@ -20,7 +20,8 @@ pub(super) fn flag(class: &Class, pulse: &mut Pulse) -> Result<Vec<bool>> {
     let suspects = &class.suspects[..];
     let mut flags = memory::zeroed::<bool>(suspects.len() + 1)?;
     let by_rival = Groups::new(suspects, class.budget.len(), |member| member.record.rival_class as usize)?;
-    let by_bound = Groups::new(suspects, LEVELS, |member| level(member.record.rest() - member.record.own))?;
+    let by_bound =
+        Groups::new(suspects, LEVELS, |member| level(member.record.rest.value() - member.record.own))?;
     let mut race = Race::new(class)?;
     for (other, &count) in class.budget.iter().enumerate() {
         if count < 1.0 || other == class.label || suspects.is_empty() {
@@ -30,10 +31,9 @@ pub(super) fn flag(class: &Class, pulse: &mut Pulse) -> Result<Vec<bool>> {
         race.start(other, count as usize, by_rival.group(other))?;
         let mut entered = 0;
         loop {
-            let end = match race.is_full() {
-                true => by_bound.ends[level(race.cutoff.key)],
-                false => (2 * entered).max(suspects.len().div_ceil(4)).min(suspects.len()),
-            };
+            let needed = if race.is_full() { by_bound.ends[level(race.cutoff.key)] } else { suspects.len() };
+            // In growing steps, since each raises the cutoff for the next.
+            let end = needed.min((2 * entered).max(race.places.saturating_mul(16)));
             if end <= entered {
                 break;
             }
@@ -84,6 +84,7 @@ struct Race<'a> {
     class: &'a Class<'a>,
     other: usize,
     places: usize,
+    /// These two have room for any race, in which a rival can be offered twice.
     ids: Vec<usize>,
     margins: Vec<f64>,
     cutoff: Cutoff,
@@ -99,8 +100,8 @@ impl<'a> Race<'a> {
             class,
             other: 0,
             places: 0,
-            ids: memory::with_capacity(class.size)?,
-            margins: memory::with_capacity(class.size)?,
+            ids: memory::with_capacity(2 * class.size)?,
+            margins: memory::with_capacity(2 * class.size)?,
             cutoff: Cutoff::NONE,
             protected: Vec::new(),
             reach: SUSPECT_MARGIN,
@@ -157,7 +158,8 @@ impl<'a> Race<'a> {
             })?;
             self.protected = protected.kept();
         }
-        let entrants = (class.suspects.len()..).zip(&self.protected).map(|(id, member)| (id, member, true));
+        let entrants =
+            self.protected.iter().enumerate().map(|(at, member)| (class.suspects.len() + at, member, true));
         if admit(class, self.other, entrants, floor, &mut self.ids, &mut self.margins) {
             self.settle()
         } else {
@@ -178,22 +180,26 @@ impl<'a> Race<'a> {
 fn admit<'m>(
     class: &Class,
     other: usize,
-    entrants: impl Iterator<Item = (usize, &'m Member, bool)>,
+    entrants: impl Iterator<Item = (usize, &'m Member, bool)> + Clone,
     floor: f64,
     ids: &mut Vec<usize>,
     margins: &mut Vec<f64>,
 ) -> bool {
     let (matrix, before) = (class.examples.probabilities(), ids.len());
     let (row_stride, class_stride) = matrix.strides();
+    // This loop does nothing else, so that many of its cache misses overlap.
     with_floats!(matrix.values(), values => {
         let column = &values[other * class_stride..];
-        for (id, member, eligible) in entrants {
-            let margin = column[member.row * row_stride].widen() - member.record.own;
-            if eligible & (margin >= floor) {
-                ids.push(id);
-                margins.push(margin);
-            }
-        }
+        margins.extend(entrants.clone().map(|(_, member, _)| column[member.row * row_stride].widen() - member.record.own));
     });
-    ids.len() > before
+    ids.resize(margins.len(), 0);
+    let mut len = before;
+    for (at, (id, _, eligible)) in (before..).zip(entrants) {
+        let margin = margins[at];
+        (ids[len], margins[len]) = (id, margin);
+        len += usize::from(eligible & (margin >= floor));
+    }
+    ids.truncate(len);
+    margins.truncate(len);
+    len > before
 }
