@@ -93,3 +93,15 @@ def posterior(labels: Array, probs: Array) -> tuple[Array, Array]:
     mislabelled, joint = np.empty(len(labels)), np.empty((probs.shape[1], probs.shape[1]))
     call_on("tl_label_posterior", labels, probs, mislabelled, None, joint)
     return mislabelled, joint
+
+
+def row(*cells: object) -> None:
+    """Prints a row of a Markdown table."""
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*names: str) -> None:
+    """Starts a Markdown table."""
+    print()
+    row(*names)
+    print("|---" * len(names) + "|")
