@@ -45,11 +45,13 @@ def table(title: str, columns: tuple[str, ...], results: dict[str, list[float]])
 
 
 def noisy_labels(truth: Array, k: int) -> Iterator[tuple[Array, Array]]:
-    """Labels and their noise matrix: 10% wrong at random, 20% to the next class, and about 30% to three classes."""
+    """Labels and their noise matrix: 10% wrong at random, 20% to the next class, 25% half of each, and 15% to 45%
+    to three classes."""
     few = np.zeros((k, k))
     few[(np.arange(k) + random.integers(1, k, (3, k))) % k, np.arange(k)] = random.random((3, k))
-    rates = [0.1, 0.2, random.uniform(0.15, 0.45, k)]
-    for targets, rate in zip([1 - np.eye(k), np.roll(np.eye(k), 1, axis=0), few], rates, strict=True):
+    anywhere, following = (1 - np.eye(k)) / (k - 1), np.roll(np.eye(k), 1, axis=0)
+    patterns = [anywhere, following, anywhere + following, few]
+    for targets, rate in zip(patterns, [0.1, 0.2, 0.25, random.uniform(0.15, 0.45, k)], strict=True):
         noise = targets / targets.sum(axis=0) * rate + np.eye(k) * (1 - rate)
         below = (random.random((len(truth), 1)) > noise.cumsum(axis=0).T[truth]).sum(axis=1)
         yield np.minimum(below, k - 1).astype(np.int32), noise

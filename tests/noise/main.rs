@@ -3,6 +3,7 @@
 mod bad_input;
 mod by_definition;
 mod degenerate;
+mod posterior;
 mod properties;
 mod reference;
 mod support;

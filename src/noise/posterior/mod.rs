@@ -11,7 +11,7 @@ mod lanes;
 mod model;
 mod pass;
 
-use super::{Examples, Matrix, joint_from_counts};
+use super::{Examples, Matrix};
 use crate::{Context, Result, Warning, memory};
 use model::{Model, Tally};
 
@@ -63,7 +63,12 @@ impl Examples<'_> {
     }
 
     fn joint_of(&self, context: &mut Context, tallies: &[Tally], model: Model) -> Result<Matrix> {
-        let joint = joint_from_counts(context, &model.into_counts(tallies))?;
+        let mut joint = model.into_counts(tallies);
+        // Each row sums to its label's share but for single-precision rounding, which this removes.
+        for (row, &count) in joint.rows_mut().zip(self.label_counts()).filter(|(_, count)| **count > 0) {
+            let scale = count as f64 / self.rows() as f64 / row.iter().sum::<f64>();
+            row.iter_mut().for_each(|share| *share *= scale);
+        }
         let chance = super::matrix::dot(&joint.row_sums()?, &joint.column_sums()?);
         let agreement: f64 = (0..self.classes()).map(|class| joint[[class, class]]).sum();
         if agreement - chance < 0.05 * (1.0 - chance) {

@@ -19,6 +19,16 @@ pub(super) const BACKGROUND_NOISE: f64 = 0.003;
 /// A step of the weights changes the log-evidence by at most this, in root mean square.
 const MAX_STEP: f64 = 0.5;
 
+/// The share of a class's `wrong` labels that goes where `count` of them went. A count far above the `even`
+/// share is no accident and is not shrunk, or one common confusion among many rare ones would be understated.
+#[inline(always)]
+pub(super) fn share_of_wrong(count: f32, wrong: f32, even: f32, shrinkage: f32) -> f32 {
+    let shrunk = (count + shrinkage * even) / (wrong + shrinkage);
+    let excess = 2.0 * (count - 3.0 * wrong * even - 2.0);
+    let unshrunk = if excess < count { excess } else { count } / (wrong + 0.5);
+    if unshrunk > shrunk { unshrunk } else { shrunk }
+}
+
 /// Sums over a batch's examples, besides the counts.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moments<T> {
@@ -179,13 +189,17 @@ impl Model {
             (1.0 - (self.wrong[class] + RATE_PRIOR * self.rate) / (self.sizes[class] + RATE_PRIOR))
                 * (1.0 - self.top_up)
         };
-        let per_count =
-            |class| (1.0 - kept(class)) / (self.wrong[class] + self.shrinkage) * (1.0 - BACKGROUND_NOISE);
-        let per_count = memory::collect((0..classes).map(per_count))?;
+        let lost = memory::collect(
+            (0..classes).map(|class| ((1.0 - kept(class)) * (1.0 - BACKGROUND_NOISE)) as f32),
+        )?;
+        let (shrinkage, background) = (self.shrinkage as f32, (BACKGROUND_NOISE * even) as f32);
         let mut overlap = 0.0;
         for (label, (rates, counts)) in self.noise.chunks_mut(classes).zip(self.counts.rows()).enumerate() {
-            for ((rate, count), per_count) in rates.iter_mut().zip(counts).zip(&per_count) {
-                *rate = ((count + self.shrinkage * even) * per_count + BACKGROUND_NOISE * even) as f32;
+            for ((rate, &count), (&wrong, lost)) in
+                rates.iter_mut().zip(counts).zip(self.wrong.iter().zip(&lost))
+            {
+                *rate =
+                    share_of_wrong(count as f32, wrong as f32, even as f32, shrinkage) * lost + background;
             }
             rates[label] = (kept(label) * (1.0 - BACKGROUND_NOISE)) as f32;
             overlap +=

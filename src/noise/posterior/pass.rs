@@ -9,7 +9,7 @@
 
 use super::candidates::{Batch, Block, MAX_SLOTS, Slot, slots_for};
 use super::lanes::{LANES, exp, ln, on_grid};
-use super::model::{BACKGROUND_NOISE, Model, Moments, RATE_PRIOR, READINGS, Tally};
+use super::model::{BACKGROUND_NOISE, Model, Moments, RATE_PRIOR, READINGS, Tally, share_of_wrong};
 use crate::{InstructionSet, Result};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 
@@ -204,14 +204,17 @@ impl<'a, S: Simd> View<'a, S> {
         let (even, rate, shrinkage) =
             (self.model.even_share() as f32, self.model.rate as f32, self.model.shrinkage as f32);
         let (count, wrong) = ((self.count[j] - belief).max(0.0), (self.wrong[j] - belief).max(0.0));
-        let (in_cell, in_class) = (count + shrinkage * even, wrong + shrinkage);
+        let mut share = count;
+        for lane in 0..LANES {
+            share[lane] = share_of_wrong(count[lane], wrong[lane], even, shrinkage);
+        }
 
         let (prior, background) = (RATE_PRIOR as f32, BACKGROUND_NOISE as f32);
         let right =
             (self.size[j] - self.wrong[j] - belief * self.is_label[j]).max(0.0) + prior * (1.0 - rate);
         let kept = right * ((1.0 - self.model.top_up as f32) * (1.0 - background))
             / ((self.size[j] - belief).max(0.0) + prior);
-        let confused = (in_cell / in_class).mul_add((-kept + (1.0 - background)).max(0.0), background * even);
+        let confused = share.mul_add((-kept + (1.0 - background)).max(0.0), background * even);
         self.is_label[j].simd_gt(0.5).select(kept.max(TINY), confused)
     }
 
