@@ -2,14 +2,16 @@
 
 use super::{Column, Ids, MAX_IDS};
 use crate::error::ensure;
-use crate::{MISSING, Result, memory};
+use crate::{Context, MISSING, Result, memory};
 use std::ffi::c_char;
 use std::hash::{BuildHasher, Hasher};
 
-/// Rows are looked up this many at a time, so that their cache misses overlap.
-const BATCH: usize = 128;
+/// How many rows before its use memory is asked for, so that cache misses overlap with work.
+const AHEAD: usize = 16;
 /// Up to this many slots, the lookup and its texts stay in the cache.
 const CACHED_SLOTS: usize = 1 << 14;
+/// A run of this many texts is sorted in two halves.
+const LONG_RUN: usize = 1 << 14;
 const WORD: usize = size_of::<u64>();
 
 /// Byte strings stored end to end, each followed by a NUL so that C can borrow it.
@@ -82,53 +84,50 @@ impl TextColumnBuilder {
     /// Appends a row; `None` is a missing value.
     #[inline]
     pub fn push(&mut self, text: Option<&[u8]>) -> Result<()> {
-        let code = text.map_or(Ok(MISSING), |text| self.code(text))?;
-        memory::push(&mut self.codes, code)
+        self.push_hashed((text, text.map_or(0, |text| self.hash(text))))
     }
 
-    /// Appends rows. With many distinct texts, it is several times faster than [`push`](Self::push).
+    /// Appends rows. With many distinct texts, it is faster than [`push`](Self::push).
     pub fn extend<'a>(&mut self, texts: impl IntoIterator<Item = Option<&'a [u8]>>) -> Result<()> {
-        let mut texts = texts.into_iter().fuse();
-        let mut batch = [(None, 0); BATCH];
-        loop {
-            let mut len = 0;
-            for (item, text) in batch.iter_mut().zip(&mut texts) {
-                *item = (text, text.map_or(0, |text| self.hash(text)));
-                len += 1;
-            }
-            self.push_batch(&batch[..len])?;
-            if len < BATCH {
-                return Ok(());
-            }
+        let mut texts = texts.into_iter();
+        while self.slots.len() <= CACHED_SLOTS {
+            let Some(text) = texts.next() else { return Ok(()) };
+            self.push(text)?;
         }
+        // A row passes three stages: its slot is fetched, then its entry, and then it is looked up.
+        let (mut queue, mut count) = ([(None, 0); 2 * AHEAD], 0);
+        for text in texts {
+            let hash = text.map_or(0, |text| self.hash(text));
+            prefetch(&self.slots, home(hash, self.slots.len()));
+            prefetch(&self.slots, home(hash, self.slots.len()) + 3);
+            self.prefetch_entry(queue[(count + AHEAD) % queue.len()]);
+            let oldest = std::mem::replace(&mut queue[count % (2 * AHEAD)], (text, hash));
+            if count >= queue.len() {
+                self.push_hashed(oldest)?;
+            }
+            count += 1;
+        }
+        (count.saturating_sub(queue.len())..count)
+            .try_for_each(|row| self.push_hashed(queue[row % queue.len()]))
     }
 
-    fn push_batch(&mut self, batch: &[(Option<&[u8]>, u32)]) -> Result<()> {
-        if self.slots.len() > CACHED_SLOTS {
-            self.warm(batch);
-        }
-        make_room(&mut self.codes, batch.len())?;
-        for &(text, hash) in batch {
-            let code = text.map_or(Ok(MISSING), |text| self.find_or_add(text, hash))?;
-            self.codes.push(code);
-        }
+    #[inline(always)]
+    fn push_hashed(&mut self, (text, hash): (Option<&[u8]>, u32)) -> Result<()> {
+        let code = text.map_or(Ok(MISSING), |text| self.find_or_add(text, hash))?;
+        make_room(&mut self.codes, 1)?;
+        self.codes.push(code);
         Ok(())
     }
 
-    /// Loads what the lookups will need. No load here waits for another, and no branch for a load.
-    fn warm(&self, batch: &[(Option<&[u8]>, u32)]) {
-        let mut starts = [0; BATCH];
-        for (start, &(_, hash)) in starts.iter_mut().zip(batch) {
-            let home = home(hash, self.slots.len());
-            let (first, second) = (self.slots[home], self.slots[(home + 1) & (self.slots.len() - 1)]);
-            *start = std::hint::select_unpredictable((first >> 32) as u32 == hash, first, second) as u32;
-        }
-        let word = |at: usize| self.entries.words.get(at).copied().unwrap_or(0);
-        let ends = starts.iter().zip(batch).map(|(&start, (text, _))| {
-            let head = (start as usize).saturating_sub(1);
-            word(head) ^ word(head + text.map_or(0, |text| text.len().div_ceil(WORD)))
+    #[inline(always)]
+    fn prefetch_entry(&self, (text, hash): (Option<&[u8]>, u32)) {
+        let (home, mask) = (home(hash, self.slots.len()), self.slots.len() - 1);
+        // Nearly every text is within a few slots of its home, and choosing among them needs no branch.
+        let start = (0..4).map(|step| self.slots[(home + step) & mask]).fold(1, |start, slot| {
+            std::hint::select_unpredictable((slot >> 32) as u32 == hash, slot as u32 as usize, start)
         });
-        std::hint::black_box(ends.fold(0, |all, words| all ^ words));
+        prefetch(&self.entries.words, start.wrapping_sub(1));
+        prefetch(&self.entries.words, start + text.map_or(0, |text| text.len().saturating_sub(1) / WORD));
     }
 
     /// The number of a text, which is added if it is new. No row is appended.
@@ -150,7 +149,7 @@ impl TextColumnBuilder {
         while let Some(&slot) = self.slots.get(at).filter(|&&slot| slot != 0) {
             if (slot >> 32) as u32 == hash {
                 let (code, known) = self.entries.get(slot as u32);
-                if known == text {
+                if is_same(known, text) {
                     return Ok(code as i32);
                 }
             }
@@ -192,22 +191,64 @@ impl TextColumnBuilder {
         *self = Self { codes: std::mem::take(&mut self.codes), ..renamed };
     }
 
+    /// Makes room for this many more rows.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        let mut codes = memory::with_capacity(self.codes.len().saturating_add(rows))?;
+        codes.extend_from_slice(&self.codes);
+        self.codes = codes;
+        Ok(())
+    }
+
     /// Renumbers the texts in sorted order.
     pub fn finish(self) -> Result<Column> {
+        let mut context = Context::default();
+        context.max_threads = 1;
+        self.finish_with(&mut context)
+    }
+
+    /// [`finish`](Self::finish), on the context's threads.
+    pub fn finish_with(self, context: &mut Context) -> Result<Column> {
         let Self { entries, slots, mut codes, .. } = self;
         drop(slots);
-        let order = entries.sorted()?;
-        super::column::renumber(&mut codes, order.iter().map(|item| item.code))?;
-        let mut sorted = TextTable {
-            bytes: memory::with_capacity(entries.text_bytes + entries.len)?,
-            ends: memory::with_capacity(entries.len)?,
-        };
-        for batch in order.chunks(BATCH) {
-            std::hint::black_box(batch.iter().fold(0, |all, item| all ^ entries.get(item.start).0));
-            batch.iter().try_for_each(|item| sorted.push(entries.get(item.start).1))?;
-        }
+        let threads = context.threads_for(entries.len.saturating_mul(100)).min(2);
+        let order = entries.sorted(context, threads)?;
+        let mut sorted = TextTable::default();
+        let jobs: [&mut (dyn FnMut() -> Result<()> + Send); 2] =
+            [&mut || super::column::renumber(&mut codes, order.iter().map(|item| item.code)), &mut || {
+                entries.gathered(&order).map(|table| sorted = table)
+            }];
+        context.for_each(threads, jobs.into_iter(), |job, _| job())?;
         Ok(Column::new(Ids::Text(sorted), codes))
     }
+}
+
+/// Starts loading an element into the cache. `index` may be out of bounds.
+#[inline(always)]
+fn prefetch(words: &[u64], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().wrapping_add(index).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(words.get(index).copied());
+}
+
+/// For short texts, a few overlapping loads cost less than a call to `memcmp`.
+#[inline(always)]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn at_both_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            len @ 1..8 => (0..7).map(|at| at.min(len - 1)).fold(true, |same, at| same & (a[at] == b[at])),
+            8..=16 => at_both_ends::<8>(a, b),
+            17..=32 => at_both_ends::<16>(a, b),
+            _ => a == b,
+        }
 }
 
 #[inline(always)]
@@ -280,7 +321,7 @@ impl Entries {
     }
 
     /// Sorts by seven bytes at a time, past the prefix that a run shares, so that no comparison reads a text.
-    fn sorted(&self) -> Result<Vec<SortItem>> {
+    fn sorted(&self, context: &mut Context, threads: usize) -> Result<Vec<SortItem>> {
         let mut items = memory::collect(self.starts().enumerate().map(|(code, start)| SortItem {
             key: 0,
             start,
@@ -294,7 +335,15 @@ impl Entries {
                 &shared[..shared.iter().zip(rest(item)).take_while(|(a, b)| a == b).count()]
             });
             run.iter_mut().for_each(|item| item.key = sort_key(&rest(item)[shared.len()..]));
-            run.sort_unstable_by_key(|item| item.key);
+            if run.len() < LONG_RUN {
+                run.sort_unstable_by_key(|item| item.key);
+            } else {
+                let (lower, _, upper) = run.select_nth_unstable_by_key(run.len() / 2, |item| item.key);
+                context.for_each(threads, [lower, upper].into_iter(), |half, _| {
+                    half.sort_unstable_by_key(|item| item.key);
+                    Ok(())
+                })?;
+            }
             let mut first = range.start;
             for ties in run.chunk_by(|a, b| a.key == b.key) {
                 if ties.len() > 1 {
@@ -304,6 +353,19 @@ impl Entries {
             }
         }
         Ok(items)
+    }
+
+    fn gathered(&self, order: &[SortItem]) -> Result<TextTable> {
+        let mut table = TextTable {
+            bytes: memory::with_capacity(self.text_bytes + self.len)?,
+            ends: memory::with_capacity(self.len)?,
+        };
+        for (rank, item) in order.iter().enumerate() {
+            let later = order.get(rank + AHEAD).map_or(1, |later| later.start as usize);
+            [later - 1, later + 2].into_iter().for_each(|word| prefetch(&self.words, word));
+            table.push(self.get(item.start).1)?;
+        }
+        Ok(table)
     }
 }
 

@@ -7,7 +7,7 @@ use truelabel::annotations::{Id, TextColumnBuilder};
 #[test]
 fn ids_are_numbered_in_bytewise_order_however_they_are_added() {
     let mut random = fastrand::Rng::with_seed(1);
-    for (rows, longest) in [(0, 0), (1, 0), (300, 3), (5_000, 30), (60_000, 18)] {
+    for (rows, longest) in [(0, 0), (1, 0), (300, 3), (5_000, 30), (100_000, 24)] {
         // Few letters make long shared prefixes, and NUL looks like the padding of a sort key.
         let mut text = || {
             let prefix = &b"https://example.org/"[..10 * random.usize(..3)];

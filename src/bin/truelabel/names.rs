@@ -15,14 +15,18 @@ pub fn printable(text: &str) -> String {
     })
 }
 
-/// An id for the summary or the report, cut to fit. Paths and addresses differ at the end, so that stays.
+/// An id for the summary or the report.
 pub fn short(id: Id) -> String {
-    const ENDS: usize = 24;
-    let text: Vec<char> = printable(&id.to_string()).chars().collect();
-    if text.len() <= 2 * ENDS {
-        return text.into_iter().collect();
+    cut(&printable(&id.to_string()), 48)
+}
+
+/// At most this many characters. Paths and numbered names differ at the end, so that stays.
+pub fn cut(text: &str, most: usize) -> String {
+    let len = text.chars().count();
+    if len <= most {
+        return text.into();
     }
-    text[..ENDS].iter().chain(&['…']).chain(&text[text.len() - ENDS..]).collect()
+    text.chars().take((most - 1) / 2).chain(['…']).chain(text.chars().skip(len - most / 2)).collect()
 }
 
 /// The indices of `ids` in the order for output: theirs, except that whole numbers go by size.
@@ -76,5 +80,9 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+    match 100.0 * share {
+        percent if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
+        percent if (99.95..100.0 - 1e-9).contains(&percent) => ">99.9%".into(),
+        percent => format!("{percent:.1}%"),
+    }
 }

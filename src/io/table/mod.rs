@@ -134,6 +134,12 @@ impl<'a> Table<'a> {
         self.ahead.rows().take(sniff::SAMPLE_ROWS)
     }
 
+    /// A little more than the file's number of rows, if all are like the first; 0 if its size is unknown.
+    pub fn expected_rows(&self) -> usize {
+        let blocks = self.decoder.input.size.div_ceil(self.decoder.bytes_read.max(1));
+        (blocks as usize).saturating_mul(self.ahead.records.len() * 9 / 8)
+    }
+
     /// Whether the columns are JSON keys, and so never a row.
     pub fn is_json(&self) -> bool {
         matches!(self.syntax, Syntax::Json(_))

@@ -2,7 +2,7 @@
 
 use super::VoteFile;
 use super::counts::CountReader;
-use crate::annotations::{Column, TextColumnBuilder, check_row_count};
+use crate::annotations::{TextColumnBuilder, check_row_count};
 use crate::io::input::quoted;
 use crate::io::labels::{LabelReader, LabelRules};
 use crate::io::spelling::merge_accents;
@@ -21,6 +21,10 @@ pub fn read(
     table.skips_repeated_headers = true;
     let (mut tasks, mut workers) = (TextColumnBuilder::default(), TextColumnBuilder::default());
     let (mut labels, mut counts) = (LabelReader::default(), count.map(CountReader::new));
+    for builder in [&mut tasks, &mut workers, &mut labels.builder] {
+        // It is only an estimate, so if there is no such room, growing may yet succeed.
+        let _ = builder.reserve(table.expected_rows());
+    }
     // Tools export a task that nobody has labelled as a row without a worker.
     let mut idle_tasks = TextColumnBuilder::default();
     let has_ids = |row: &Row| row.cell(task).is_some() && row.cell(worker).is_some();
@@ -49,12 +53,9 @@ pub fn read(
     context.report(c"sorting ids", 0, 0)?;
     idle_tasks.texts().try_for_each(|text| tasks.code(text).map(drop))?;
     let labels = labels.finish(context, rules, &|_| true)?;
-    let threads = context.threads_for(4 * labels.codes().len()).min(2);
-    let ids = context.map(threads, [tasks, workers].into_iter(), |mut builder, _| {
-        merge_accents(&mut builder)?;
-        builder.finish()
-    })?;
-    let [tasks, workers]: [Column; 2] = ids.try_into().expect("two builders make two columns");
+    let mut finish =
+        |mut ids: TextColumnBuilder| merge_accents(&mut ids).and_then(|()| ids.finish_with(context));
+    let (tasks, workers) = (finish(tasks)?, finish(workers)?);
 
     let column_name = |column: u32| quoted(table.header.get(column as usize));
     let [task, worker, label] = [task, worker, label].map(column_name);

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use tables::{AnyTable, VoteTable};
 use truelabel::dawid_skene::{Estimator, FitOptions, Stop};
 use truelabel::noise::{Filter, PyMethod, Score};
-use truelabel::quality::IntervalOptions;
 use values::{PY_METHODS, SCORES, STOPS, file_name, number, one_of, resamples, share};
 
 /// Finds the true labels behind noisy ones.
@@ -181,9 +180,9 @@ pub struct Fit {
     /// Hold the class shares fixed, as in cat=0.9,dog=0.1
     #[arg(long, value_name = "SHARES", value_delimiter = ',', allow_hyphen_values = true, value_parser = share)]
     pub prior: Vec<(String, f64)>,
-    /// How many more fits the workers' 95% intervals come from; 0 leaves them out
-    #[arg(long, value_name = "N", value_parser = resamples, default_value_t = IntervalOptions::default().resamples)]
-    pub resamples: usize,
+    /// How many more fits the 95% intervals come from; 0 leaves them out [default: 100, down to 20 on large data]
+    #[arg(long, value_name = "N", value_parser = resamples)]
+    pub resamples: Option<usize>,
     #[command(flatten)]
     pub table: VoteTable,
 }

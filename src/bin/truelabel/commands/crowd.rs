@@ -16,6 +16,10 @@ const NAMED: usize = 6;
 /// With fewer answers, a low accuracy is as likely bad luck.
 const TELLING_ANSWERS: f64 = 10.0;
 
+/// By default, resamples times votes times classes stays below this, as far as the fewest resamples allow.
+const RESAMPLING_BUDGET: usize = 200_000_000;
+const FEWEST_RESAMPLES: usize = 20;
+
 /// What the user already knows.
 struct Known {
     gold: Option<Gold>,
@@ -85,7 +89,10 @@ impl<'a> Crowd<'a> {
 
     /// The workers' and the classes' intervals, unless the user wants none.
     pub fn intervals(&self, context: &mut Context) -> Result<Option<Intervals>> {
-        let options = IntervalOptions { resamples: self.arguments.resamples, ..IntervalOptions::default() };
+        let mut options = IntervalOptions::default();
+        let affordable = RESAMPLING_BUDGET / (self.annotations.votes().len() * self.annotations.n_classes());
+        options.resamples =
+            self.arguments.resamples.unwrap_or(affordable.clamp(FEWEST_RESAMPLES, options.resamples));
         let fit_options = self.known.options(self.arguments);
         (options.resamples > 0)
             .then(|| quality::intervals(context, &self.annotations, &fit_options, &options))

@@ -11,7 +11,7 @@ use truelabel::{Context, Result, memory};
 
 const MAPPED_CLASSES: usize = 12;
 const LISTED_CLASSES: usize = 12;
-const LISTED_ISSUES: usize = 30;
+const LISTED_ISSUES: usize = 20;
 
 pub struct Findings<'a> {
     pub arguments: &'a Issues,
@@ -32,7 +32,7 @@ pub fn of_classifier(context: &Context, findings: &Findings) -> Result<Page> {
     let (name, k) = (|class| findings.class(class), latent.py.len());
     let mapped =
         classes_to_map(&latent.noise_matrix, &latent.py, &memory::collect(0..k as u32)?, MAPPED_CLASSES);
-    let noise = Figure::heat_map(String::new(), &latent.noise_matrix, &mapped, &name);
+    let noise = Figure::heat_map(String::new(), &latent.noise_matrix, &mapped, &name, &|_| true);
     let support = files
         .labels
         .iter()

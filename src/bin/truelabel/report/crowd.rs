@@ -9,7 +9,9 @@ use truelabel::{Context, Result, memory};
 
 /// With more workers than both together, only this many of the worst and of the best are listed.
 const LISTED_WORKERS: [usize; 2] = [16, 8];
-const LISTED_TASKS: usize = 15;
+const LISTED_TASKS: usize = 10;
+/// A task with this confidence is not worth sending back.
+const SETTLED: f64 = 0.99;
 /// The classes in the crowd's heat map, and in a worker's.
 const MAPPED_CLASSES: [usize; 2] = [12, 6];
 const MAPPED_WORKERS: usize = 4;
@@ -106,7 +108,8 @@ fn workers(crowd: &Crowd, intervals: &Option<Intervals>) -> Section {
     let gap = (between > 0).then(|| {
         vec![Cell::Gap(format!("{} between; “truelabel workers” lists all", counted(between, "worker")))]
     });
-    let headings = ["Worker", "Answers", "", "Accuracy", interval_heading(intervals), "Informedness"];
+    let headings =
+        ["Worker", "Answers", "0 to 100%", "Accuracy", interval_heading(intervals), "Informedness"];
     let note = "Least accurate first. Informedness is 1 for always right, 0 for guessing, and below 0 for swapping classes.";
     Section::new(
         "Workers",
@@ -124,7 +127,13 @@ fn confusion(context: &mut Context, crowd: &Crowd) -> Result<[Section; 2]> {
         let classes =
             classes_to_map(&noise, model.priors(), &order, MAPPED_CLASSES[usize::from(worker.is_some())]);
         let caption = worker.map(|worker| crowd.worker(worker)).unwrap_or_default();
-        Ok((Figure::heat_map(caption, &noise, &classes, &name), heat_map_note(classes.len(), order.len())))
+        let pairs = worker.map_or(0..model.pairs().len(), |worker| model.pairs().of_worker(worker));
+        let is_seen =
+            |class: usize| pairs.clone().map(|pair| model.pair_counts(pair)[class]).sum::<f64>() >= 0.5;
+        Ok((
+            Figure::heat_map(caption, &noise, &classes, &name, &is_seen),
+            heat_map_note(classes.len(), order.len()),
+        ))
     };
     let (pooled, note) = map(None)?;
     let maps = crowd.worst_workers(MAPPED_WORKERS)?.into_iter().map(|worker| map(Some(worker)));
@@ -142,7 +151,7 @@ fn tasks_to_send_back(context: &mut Context, crowd: &Crowd) -> Result<Section> {
     let mut votes = memory::zeroed::<u32>(model.n_tasks())?;
     crowd.annotations.votes().tasks().for_each(|(task, its_votes)| votes[task] = its_votes.len() as u32);
     let tasks = top(report.len(), LISTED_TASKS, |task| {
-        Some(report[task].gain).filter(|&gain| gain > 0.0).unwrap_or(f64::NAN)
+        if report[task].confidence < SETTLED { report[task].gain } else { f64::NAN }
     });
     let rows = tasks.into_iter().map(|task| {
         let (posterior, label) = (model.posterior(task), model.verdict(task).map(|verdict| verdict.class));

@@ -1,6 +1,6 @@
 //! The kinds of chart, as numbers for the template. Lengths are percentages.
 
-use crate::names::{grouped, percent, top};
+use crate::names::{cut, grouped, percent, top};
 use truelabel::noise::Matrix;
 use truelabel::quality::Interval;
 
@@ -60,8 +60,11 @@ pub struct Histogram {
 
 pub struct HeatMap {
     pub caption: String,
-    pub classes: Vec<String>,
-    /// `[true][given]` percentages.
+    /// Each class's name, and the part of it that fits.
+    pub classes: Vec<(String, String)>,
+    /// Whether the names fit above their columns without being turned.
+    pub is_level: bool,
+    /// `[true][given]` percentages; 0 for a class that was not seen.
     pub rows: Vec<Vec<f64>>,
 }
 
@@ -118,11 +121,15 @@ impl Figure {
         noise: &Matrix,
         classes: &[usize],
         name: &dyn Fn(usize) -> String,
+        is_seen: &dyn Fn(usize) -> bool,
     ) -> Self {
-        let row = |&truth: &usize| classes.iter().map(|&given| 100.0 * noise.row(given)[truth]).collect();
-        let (rows, classes) =
-            (classes.iter().map(row).collect(), classes.iter().map(|&class| name(class)).collect());
-        Self::HeatMap(HeatMap { caption, classes, rows })
+        let row = |&truth: &usize| {
+            let scale = if is_seen(truth) { 100.0 } else { 0.0 };
+            classes.iter().map(|&given| scale * noise.row(given)[truth]).collect()
+        };
+        let names: Vec<_> = classes.iter().map(|&class| (name(class), cut(&name(class), 18))).collect();
+        let is_level = names.iter().all(|(name, _)| name.chars().count() <= (30 / names.len()).max(3));
+        Self::HeatMap(HeatMap { caption, classes: names, is_level, rows: classes.iter().map(row).collect() })
     }
 }
 
