@@ -39,7 +39,7 @@ impl Role {
                 "class category y",
             ],
             Self::Gold => &["gold goldlabel truth truelabel groundtruth golden:*"],
-            Self::Count => &["count counts", "n freq frequency weight"],
+            Self::Count => &["count counts", "n freq frequency"],
         }
     }
 
@@ -158,6 +158,12 @@ impl<'a> Roles<'a> {
         let (word, names) = (role.word(), listed(rivals));
         let message = format!("the columns {names} could each be the {word}; choose with --{word}-column");
         Err(self.table.name.error_at(self.table.header_line, message))
+    }
+
+    /// Whether the user named a column of counts, or one has a name that can mean little else.
+    pub fn has_sure_count(&self) -> bool {
+        self.options.count_column.is_some()
+            || self.columns().any(|(_, name)| Role::Count.rank(name) == Some(0))
     }
 
     pub fn take(&mut self, column: u32) -> u32 {

@@ -47,7 +47,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let arrays = [
         npy("<f4", true, "2, 2", [0.5f32; 4].map(f32::to_le_bytes).concat()),
         npy(">i2", false, "2,", [0, 0, 0, 1]),
-        npy("<U1", false, "2,", *b"0\0\0\01\0\0\0"),
+        npy("<U1", false, "2,", [b'0', 0, 0, 0, b'1', 0, 0, 0]),
     ];
     let utf16 = "\u{feff}".encode_utf16().chain(SEEDS[0].encode_utf16()).flat_map(u16::to_le_bytes).collect();
     SEEDS.iter().map(|seed| seed.as_bytes().to_vec()).chain(arrays).chain([utf16]).collect()
@@ -89,7 +89,8 @@ fn options(random: &mut fastrand::Rng) -> TableOptions {
 /// Runs every reader, and returns which accepted the files.
 fn read_all(first: &[u8], second: &[u8], options: &TableOptions) -> [Result<()>; 4] {
     let votes = |context: &mut Context| io::read_votes(context, input(first)?, options, None);
-    let readers: [&dyn Fn(&mut Context) -> Result<()>; 4] = [
+    type Reader<'a> = &'a dyn Fn(&mut Context) -> Result<()>;
+    let readers: [Reader; 4] = [
         &|context| {
             let votes = votes(context)?;
             let annotations = votes.annotations(context).expect("votes that were read can be grouped");

@@ -60,6 +60,8 @@ fn counts_belong_to_tasks() {
     let counts = |table: &str| try_read(table, &TableOptions::default()).unwrap().0.counts;
     assert_eq!(counts("x,y,n\na,a,10\nb,a,2.5\nb,b,0\n"), Some(vec![10.0, 2.5, 0.0]));
     assert_eq!(counts("task,worker,label,count\nq,x,a,3\np,x,a,4\nq,y,b,3\n"), Some(vec![4.0, 3.0]));
+    assert_eq!(counts("l,m,n\n1,1,1\n2,2,1\n"), None);
+    assert_eq!(counts("task,x,y,n,weight\nt1,a,a,2,70\nt2,b,b,2,81\n"), None);
     let uneven = "task,worker,label,count\nq,x,a,3\nq,y,b,4\n";
     assert_has(&read_with(uneven, &TableOptions::default()).1, "\"count\" was left out");
     let named = TableOptions { count_column: Some("count".into()), ..TableOptions::default() };

@@ -53,7 +53,7 @@ impl Scanner<'_> {
     #[inline(always)]
     fn mark(&mut self, allowed: &[u8], what: &'static str) -> Result<u8, Stop> {
         let mark = self.peek()?;
-        if !allowed.iter().any(|&byte| byte == mark) {
+        if !allowed.contains(&mark) {
             return Err(Stop::Expected(what));
         }
         self.at += 1;

@@ -78,9 +78,7 @@ pub fn read_votes(
                 None => return Err(roles.lacking(role)),
             };
         }
-        let is_count = |name| Role::Count.rank(name) == Some(0);
-        let has_count = options.count_column.is_some() || table.header.iter().any(is_count);
-        let count = if has_count { roles.find(Role::Count)? } else { None };
+        let count = if roles.has_sure_count() { roles.find(Role::Count)? } else { None };
         long::read(context, table, rules, columns, count)?
     } else {
         wide::read(context, table, rules)?

@@ -143,7 +143,13 @@ impl Plan {
             let column = roles.named(rater)?;
             candidates[roles.take(column) as usize] = true;
         }
-        let count = roles.find(Role::Count)?;
+        // Beside named tasks, or raters named by letter, `n` can mean something else.
+        let is_unlike_patterns = table
+            .header
+            .iter()
+            .any(|name| Role::Task.rank(name).is_some() || name.eq_ignore_ascii_case(b"m"));
+        let count =
+            if is_unlike_patterns && !roles.has_sure_count() { None } else { roles.find(Role::Count)? };
         let task = match roles.find(Role::Task)? {
             None if !candidates.is_empty() && roles.is_free(0) && first_column_names_rows(table)? => {
                 Some(roles.take(0))
