@@ -46,7 +46,7 @@ fn the_page_stays_small_with_many_workers_or_classes() {
             |row: usize| format!("{},w{},c{}\n", row / 4, row % workers, (row / 4 + row % 7 / 6) % classes);
         let rows: String = (0..workers.max(8 * classes)).map(row).collect();
         folder.write("in.csv", format!("task,worker,label\n{rows}"));
-        folder.ok("aggregate in.csv --n-iter 3 --resamples 10 --report page.html");
+        folder.ok("aggregate in.csv --estimator majority --resamples 10 --report page.html");
         check(&folder.read("page.html"), &["Workers", "Confusion of the least accurate workers"]);
     }
 }
