@@ -3,6 +3,11 @@
 mod annotations;
 mod crowd;
 mod knowledge;
+mod pipeline;
 mod plain_em;
 mod reference;
+mod robust;
+mod saved;
+mod shards;
+mod simulation;
 mod user_cases;

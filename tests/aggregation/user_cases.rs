@@ -78,3 +78,21 @@ fn a_huge_index_points_to_the_constructor_for_ids() {
     assert_fails(crowd.annotations_in(&mut Context::default()), "tasks[1] is 2147483647");
     assert_fails(crowd.annotations_in(&mut Context::default()), "tl_annotations_from_ids");
 }
+
+#[test]
+fn two_binary_raters_cannot_identify_the_model() {
+    let warns =
+        |words, estimator| Crowd::of(words).fit(with(estimator)).warnings().has(Warning::NotIdentifiable);
+    for estimator in [Estimator::Robust, Estimator::Classic] {
+        assert!(warns("aa aa aa ab ba bb bb", estimator) && !warns("aab bbb aba bab aaa", estimator));
+    }
+    assert!(warns("a b", Estimator::OneCoin) && !warns("a b", Estimator::Majority));
+}
+
+#[test]
+fn nearly_two_million_votes_fit() {
+    let sizes = Sizes { tasks: 360_000, workers: 5000, classes: 2 };
+    let model = Crowd::random(&mut fastrand::Rng::with_seed(2), sizes, 5..=5).fit(FitOptions::default());
+    assert!(model.converged());
+    assert_close(model.priors(), &[0.5, 0.5], 0.01, "priors");
+}

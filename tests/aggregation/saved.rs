@@ -1,0 +1,109 @@
+//! Saving and loading.
+
+use crate::crowd::{Crowd, ESTIMATORS, assert_fails, errors, with};
+use fastrand::Rng;
+use truelabel::Context;
+use truelabel::annotations::{Annotations, Column, Sizes};
+use truelabel::dawid_skene::{FitOptions, Model, fit};
+
+fn bytes_of(model: &Model) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    model.write_to(&mut bytes).unwrap();
+    assert_eq!(bytes.len(), model.saved_len());
+    bytes
+}
+
+/// Integer tasks, text workers and index classes.
+fn mixed(seed: u64, tasks: usize) -> Annotations {
+    let context = &mut Context::default();
+    let [tasks, workers, labels] =
+        Crowd::random(&mut Rng::with_seed(seed), Sizes { tasks, workers: 4, classes: 3 }, 0..=4).columns();
+    let workers = Column::from_text(
+        workers.iter().map(|&worker| Some(["ann", "bo", "", "é"][worker as usize].as_bytes())),
+    )
+    .unwrap();
+    let (tasks, labels) = (
+        Column::from_integers(&tasks, false).unwrap(),
+        Column::from_indices(context, "labels", &labels, 5).unwrap(),
+    );
+    Annotations::from_columns(context, &tasks, &workers, &labels).unwrap()
+}
+
+fn reseal(bytes: &mut [u8]) {
+    let (sealed, checksum) = bytes.split_last_chunk_mut().unwrap();
+    *checksum = crc32fast::hash(sealed).to_le_bytes();
+}
+
+#[test]
+fn a_loaded_model_gives_the_same_bits() {
+    let (context, batch) = (&mut Context::default(), mixed(2, 40));
+    for estimator in ESTIMATORS {
+        let model = fit(context, &mixed(1, 60), &with(estimator)).unwrap();
+        let loaded = Model::from_bytes(&bytes_of(&model)).unwrap();
+        assert_eq!(bytes_of(&loaded), bytes_of(&model));
+        assert!(
+            loaded.names() == model.names()
+                && loaded.warnings() == model.warnings()
+                && errors(&loaded) == errors(&model)
+        );
+        let [ours, theirs] = [&model, &loaded].map(|model| {
+            let predicted = model.predict(context, &batch).unwrap().probas().to_vec();
+            (predicted, bytes_of(&model.update(context, &batch, &FitOptions::default()).unwrap()))
+        });
+        assert_eq!(ours, theirs);
+    }
+}
+
+#[test]
+fn a_file_is_replaced_whole_and_errors_name_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, model) = (folder.path().join("day.model"), Crowd::of("aab bbb").fit(FitOptions::default()));
+    assert_fails(Model::load(&path), "cannot read");
+    std::fs::write(&path, "task,worker,label\n").unwrap();
+    assert_fails(Model::load(&path), "day.model: this is not a saved truelabel model");
+    model.save(&path).unwrap();
+    assert_eq!(Model::load(&path).unwrap().probas(), model.probas());
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert_fails(model.save(&folder.path().join("absent/day.model")), "cannot write");
+}
+
+#[test]
+fn truncated_altered_and_newer_files_are_refused() {
+    let bytes = bytes_of(&Crowd::of("aab bbb").fit(FitOptions::default()));
+    for at in 1..bytes.len() {
+        assert_fails(Model::from_bytes(&bytes[..at]), "truncated");
+        let mut altered = bytes.clone();
+        altered[at] ^= 0x10;
+        assert_fails(Model::from_bytes(&altered), if at >= 20 { "checksum" } else { "model" });
+    }
+    let mut newer = bytes.clone();
+    newer[8] = 2;
+    assert_fails(Model::from_bytes(&newer), "format version 2");
+}
+
+#[test]
+fn forged_files_with_a_good_checksum_do_no_harm() {
+    let (random, context, batch) = (&mut Rng::with_seed(3), &mut Context::default(), mixed(2, 6));
+    let originals =
+        ESTIMATORS.map(|estimator| bytes_of(&fit(context, &mixed(1, 8), &with(estimator)).unwrap()));
+    let mut accepted = 0;
+    for _ in 0..6000 {
+        let mut bytes = originals[random.usize(..4)].clone();
+        for _ in 0..random.usize(1..4) {
+            let end = if random.bool() { 300 } else { bytes.len() };
+            bytes[random.usize(20..end)] = [0, 1, 2, 0x7f, 0xff, random.u8(..)][random.usize(..6)];
+        }
+        reseal(&mut bytes);
+        let Ok(model) = Model::from_bytes(&bytes) else { continue };
+        accepted += 1;
+        assert_eq!(bytes_of(&model), bytes);
+        assert_eq!(errors(&model).len(), model.n_workers() * model.n_classes().pow(2));
+        model.write_labels(context, &mut vec![0; model.n_tasks()]).unwrap();
+        // Other ids may not match, which is an error and no panic.
+        drop((
+            model.predict(context, &batch),
+            model.update(context, &batch, &FitOptions { n_iter: 2, ..FitOptions::default() }),
+        ));
+    }
+    assert!((1000..5500).contains(&accepted), "{accepted}");
+}
