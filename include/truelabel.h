@@ -808,6 +808,25 @@ tl_status tl_fit_options_set_initial_errors(struct tl_context *context,
                                             size_t n_classes);
 
 /**
+ * A classifier's [task][class] probabilities, made without seeing these tasks' votes. The fit learns how far to
+ * trust them, and then labels tasks without votes too. NULL removes them.
+ */
+tl_status tl_fit_options_set_classifier(struct tl_context *context,
+                                        struct tl_fit_options *options,
+                                        const double *pred_probs,
+                                        size_t n_tasks,
+                                        size_t n_classes);
+
+/**
+ * As tl_fit_options_set_classifier, from floats.
+ */
+tl_status tl_fit_options_set_classifier_f32(struct tl_context *context,
+                                            struct tl_fit_options *options,
+                                            const float *pred_probs,
+                                            size_t n_tasks,
+                                            size_t n_classes);
+
+/**
  * From `n` rows of indices to each task's label in one call. `len` is the number of tasks; the other
  * arguments are as for tl_annotations_from_indices, tl_dawid_skene_fit and tl_dawid_skene_labels.
  */
@@ -954,6 +973,23 @@ int32_t tl_dawid_skene_estimator(const struct tl_dawid_skene *model);
  * The ids of TL_TASKS, TL_WORKERS or TL_CLASSES, which live as long as the model; NULL for another axis.
  */
 const struct tl_ids *tl_dawid_skene_ids(const struct tl_dawid_skene *model, int32_t axis);
+
+/**
+ * About the most bytes that tl_annotations_from_indices and tl_dawid_skene_fit take together for these sizes,
+ * beyond your own arrays. Of the options, only the estimator is read.
+ */
+tl_status tl_dawid_skene_estimate_memory(struct tl_context *context,
+                                         size_t n,
+                                         size_t n_tasks,
+                                         size_t n_workers,
+                                         size_t n_classes,
+                                         const struct tl_fit_options *options,
+                                         uint64_t *bytes);
+
+/**
+ * How far the fit believed its classifier, from 0 (ignored, or none was given) to 1.
+ */
+double tl_dawid_skene_classifier_trust(const struct tl_dawid_skene *model);
 
 /**
  * Labels new tasks without refitting. Workers and classes are matched by id, and a new worker is taken as

@@ -1,7 +1,8 @@
 //! The warnings of a fit.
 
 use super::Estimator;
-use super::fit::{Estimate, Problem};
+use super::fit::Estimate;
+use super::problem::Problem;
 use crate::{Context, Result, Warning, memory};
 
 /// Workers or classes named in one warning.
@@ -13,6 +14,13 @@ pub fn raise(context: &mut Context, problem: &Problem, estimate: &Estimate) -> R
         context.warn(
             Warning::NotConverged,
             format!("the fit had not converged after {} iterations; raise n_iter", options.n_iter),
+        );
+    }
+
+    if options.classifier.is_some() && problem.known.classifier.is_none() {
+        context.warn(
+            Warning::OddInput,
+            "the classifier was ignored: it agrees with the votes no more than chance would",
         );
     }
 
@@ -62,7 +70,11 @@ fn unidentified(context: &mut Context, problem: &Problem, leaders: &[u32]) -> Re
         Estimator::OneCoin => 2,
         Estimator::Robust | Estimator::Classic => 3,
     };
-    if problem.k == 1 || problem.options.history.is_some() || problem.earlier.is_some() {
+    if problem.k == 1
+        || problem.options.history.is_some()
+        || problem.earlier.is_some()
+        || problem.known.classifier.is_some()
+    {
         return Ok(None);
     }
     let rater = |&vote: &u32| {

@@ -1,9 +1,10 @@
 //! The EM loop of the classic, one-coin and majority estimators.
 
 use super::engine::{Engine, Parameters, add};
-use super::fit::{Estimate, Problem, Trace};
+use super::fit::{Estimate, Trace};
 use super::kernel::Totals;
 use super::likelihood::{self, floored_shares};
+use super::problem::Problem;
 use super::table::Table;
 use super::typical::{Crowd, Typical};
 use super::{Estimator, Stop};

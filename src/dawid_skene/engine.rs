@@ -59,8 +59,13 @@ impl<'a> Engine<'a> {
         })
     }
 
+    /// Hands over the table of counts, for other use until the next pass that counts.
+    pub fn take_counts(&mut self) -> Result<Table> {
+        Ok(std::mem::replace(&mut self.counts, Table::new(0, self.k)?))
+    }
+
     /// Counts with each task's vote shares as its posterior, where a lone vote has `lone_smoothing` added to
-    /// every class. `scratch` has a row for each pair.
+    /// every class. With a classifier, the shares weigh its probabilities. `scratch` has a row for each pair.
     pub fn count_shares(
         &mut self,
         context: &mut Context,
@@ -72,9 +77,13 @@ impl<'a> Engine<'a> {
         self.for_workers(context, scratch, |workers, rows| {
             rows.fill(0.0);
             for (row, &label) in rows.chunks_exact_mut(stride).zip(&labels[self.pairs.of_workers(workers)]) {
-                row[label as usize] = 1.0;
+                match &self.known.classifier {
+                    Some(classifier) => row[..self.k].copy_from_slice(classifier.crowd.row(label as usize)),
+                    None => row[label as usize] = 1.0,
+                }
             }
         })?;
+        let lone_smoothing = if self.known.classifier.is_some() { 0.0 } else { lone_smoothing };
         let starts = [&memory::zeroed(self.k)?[..], &memory::filled(self.k, lone_smoothing)?];
         self.count(
             context,
@@ -226,4 +235,12 @@ fn run<'t>(
 #[inline(always)]
 pub fn add(sums: &mut [f64], values: &[f64]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+}
+
+/// Sums the threads' arrays, and then the ranks'.
+pub fn sum_parts(context: &mut Context, mut parts: Vec<Vec<f64>>) -> Result<Vec<f64>> {
+    let mut total = parts.swap_remove(0);
+    parts.iter().for_each(|part| add(&mut total, part));
+    context.sum_across([&mut total])?;
+    Ok(total)
 }

@@ -3,12 +3,12 @@
 use super::engine::{Parameters, add};
 use super::kernel::Totals;
 use super::posteriors::Posteriors;
-pub use super::problem::Problem;
-use super::robust::{self, Groups, Robust};
+use super::problem::Problem;
+use super::robust::{self, Robust};
 use super::table::Table;
 use super::typical::Typical;
 use super::update::Earlier;
-use super::{Estimator, FitOptions, Model, doubts, em};
+use super::{Estimator, FitOptions, Model, classifier, doubts, em};
 use crate::annotations::Annotations;
 use crate::error::ensure;
 use crate::{Context, Result, Warnings};
@@ -64,13 +64,22 @@ fn solve(context: &mut Context, mut problem: Problem) -> Result<Model> {
     context.sum_across([&mut n_votes])?;
     ensure!(n_votes[0] > 0.0, "there are no votes, or every task that has any has the weight 0");
 
+    if let Some(classifier) = options.classifier {
+        problem.known.classifier = classifier::calibrate(context, &problem, classifier)?;
+    }
+
     let mut posteriors = Posteriors::zeros(problem.names.tasks.len(), problem.k)?;
     // With one class there is nothing to be robust against.
     let mut estimate = match options.estimator == Estimator::Robust && problem.k > 1 {
         true => robust::fit(context, &mut problem, &mut posteriors.probas)?,
         false => em::fit(context, &problem, n_votes[0], &mut posteriors.probas)?,
     };
-    posteriors.fill_tasks_without_votes(problem.votes(), &problem.known, &estimate.parameters.priors)?;
+    posteriors.fill_tasks_without_votes(
+        problem.votes(),
+        &problem.known,
+        &estimate.parameters.priors,
+        options.classifier.is_some(),
+    )?;
     doubts::raise(context, &problem, &estimate)?;
     add(&mut estimate.totals.classes, problem.past_totals().unwrap_or_default());
     Ok(Model {
@@ -83,6 +92,7 @@ fn solve(context: &mut Context, mut problem: Problem) -> Result<Model> {
         counts: estimate.counts,
         class_totals: estimate.totals.classes,
         robust: estimate.robust,
+        classifier_trust: problem.known.classifier.map_or(0.0, |classifier| classifier.trust),
         posteriors,
         trace: estimate.trace,
         log_likelihood: estimate.totals.log_likelihood,
@@ -103,9 +113,5 @@ pub fn near_copies(
         &FitOptions { weights: options.weights, ..FitOptions::default() },
         None,
     )?;
-    let mut groups = Groups::singletons(annotations.n_workers())?;
-    if problem.k > 1 {
-        robust::find_copies(context, &problem, &mut groups)?;
-    }
-    Ok(groups.into_leaders())
+    robust::near_copies(context, &problem)
 }

@@ -1,7 +1,8 @@
 //! What the user already knows, checked and matched to the annotations.
 
-use super::FitOptions;
+use super::classifier::Calibrated;
 use super::table::Table;
+use super::{FitOptions, Stop};
 use crate::annotations::{Column, Id, Ids, Names, Pairs};
 use crate::error::{ensure, invalid};
 use crate::{Context, MISSING, Result, Warning, memory};
@@ -170,11 +171,12 @@ fn check_counts(values: &[f64], place: impl Fn(usize) -> String) -> Result<()> {
     }
 }
 
-/// Gold and weights, by task.
+/// What is known of each task.
 #[derive(Default)]
 pub struct TaskKnowledge {
     pub gold: Option<Vec<i32>>,
     pub weights: Option<Vec<f64>>,
+    pub classifier: Option<Calibrated>,
 }
 
 impl TaskKnowledge {
@@ -213,7 +215,15 @@ impl FitOptions<'_> {
                 shape.1
             );
         }
+        if let Some([rows, columns]) = self.classifier.map(|classifier| classifier.shape) {
+            ensure!(
+                (rows, columns) == (n_tasks, k),
+                "the classifier has {rows} rows of {columns} classes, but the annotations have {n_tasks} tasks and {k} classes"
+            );
+            ensure!(self.stop != Stop::CrowdKit, "crowd-kit's stop rule has no place for a classifier");
+        }
         Ok(TaskKnowledge {
+            classifier: None,
             gold: self.gold.map(|gold| gold.by_task(context, names)).transpose()?,
             weights: self.weights.map(memory::copied).transpose()?,
         })

@@ -1,9 +1,11 @@
 //! Dawid-Skene aggregation: the EM loop, its estimators and the fitted model.
 
+mod classifier;
 mod doubts;
 mod em;
 mod engine;
 mod fit;
+mod footprint;
 mod kernel;
 mod knowledge;
 mod likelihood;
@@ -19,7 +21,9 @@ mod table;
 mod typical;
 mod update;
 
+pub use classifier::Classifier;
 pub use fit::{fit, near_copies};
+pub use footprint::estimate_memory;
 pub use knowledge::{Gold, WorkerTables};
 pub use model::Model;
 pub use options::{Estimator, FitOptions, Stop};

@@ -26,6 +26,7 @@ pub struct Model {
     pub(super) counts: Table,
     pub(super) class_totals: Vec<f64>,
     pub(super) robust: Option<Robust>,
+    pub(super) classifier_trust: f64,
     pub(super) posteriors: Posteriors,
     pub(super) trace: Trace,
     pub(super) log_likelihood: f64,
@@ -140,6 +141,11 @@ impl Model {
     /// The log-likelihood of all the votes, as the last E-step saw it.
     pub fn log_likelihood(&self) -> f64 {
         self.log_likelihood
+    }
+
+    /// How far the fit believed its classifier, from 0 (ignored, or none was given) to 1.
+    pub fn classifier_trust(&self) -> f64 {
+        self.classifier_trust
     }
 
     /// The warnings of its fit.

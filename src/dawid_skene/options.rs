@@ -1,5 +1,6 @@
 //! What to fit, and when to stop.
 
+use super::Classifier;
 use super::knowledge::{Gold, WorkerTables};
 
 /// How the workers' matrices are estimated.
@@ -47,6 +48,8 @@ pub struct FitOptions<'a> {
     pub history: Option<&'a WorkerTables>,
     /// The workers' matrices for the first iteration.
     pub initial_errors: Option<&'a WorkerTables>,
+    /// A classifier's probabilities for the same tasks.
+    pub classifier: Option<&'a Classifier>,
 }
 
 impl Default for FitOptions<'_> {
@@ -61,6 +64,7 @@ impl Default for FitOptions<'_> {
             weights: None,
             history: None,
             initial_errors: None,
+            classifier: None,
         }
     }
 }

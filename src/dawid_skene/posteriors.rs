@@ -48,25 +48,30 @@ impl Posteriors {
         Ok(Self { k, probas: Buffer::zeroed(memory::elements([n_tasks, k])?)?, unlabelled: Vec::new() })
     }
 
-    /// Gives each task without votes its gold class, or else the prior and no label.
+    /// Gives each task without votes its gold class, the classifier's probabilities, or else the prior, which
+    /// counts as a label only if `is_labelled`.
     pub(super) fn fill_tasks_without_votes(
         &mut self,
         votes: &Votes,
         known: &TaskKnowledge,
         priors: &[f64],
+        is_labelled: bool,
     ) -> Result<()> {
         let first_buckets = votes.blocks().iter().filter_map(|block| votes.buckets(block).next());
         for (task, _) in
             first_buckets.filter(|bucket| bucket.votes_per_task == 0).flat_map(|bucket| bucket.tasks())
         {
             let row = &mut self.probas[task * self.k..][..self.k];
-            match known.gold_of(task) {
-                Some(gold) => {
+            match (known.gold_of(task), &known.classifier) {
+                (Some(gold), _) => {
                     row.iter_mut().enumerate().for_each(|(class, value)| *value = f64::from(class == gold))
                 }
-                None => {
+                (None, Some(classifier)) => row.copy_from_slice(classifier.priors.row(task)),
+                (None, None) => {
                     row.copy_from_slice(priors);
-                    memory::push(&mut self.unlabelled, task as u32)?;
+                    if !is_labelled {
+                        memory::push(&mut self.unlabelled, task as u32)?;
+                    }
                 }
             }
         }

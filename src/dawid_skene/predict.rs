@@ -124,7 +124,7 @@ impl Model {
             )?;
             scoring::softmax_rows(context, probas, k, tempering.sharpness)?;
         }
-        posteriors.fill_tasks_without_votes(votes, &TaskKnowledge::default(), self.priors())?;
+        posteriors.fill_tasks_without_votes(votes, &TaskKnowledge::default(), self.priors(), false)?;
         Ok(posteriors)
     }
 

@@ -136,8 +136,13 @@ fn agree_on(context: &mut Context, names: &Names, options: &FitOptions) -> Resul
         })?;
     }
     context.agree("the options", |hasher| {
-        let settings =
-            [options.estimator as u64, options.stop as u64, options.n_iter as u64, options.tol.to_bits()];
+        let settings = [
+            options.estimator as u64,
+            options.stop as u64,
+            u64::from(options.classifier.is_some()),
+            options.n_iter as u64,
+            options.tol.to_bits(),
+        ];
         let tables =
             [options.history, options.initial_errors].map(|tables| tables.map(|tables| tables.rows.values()));
         let values = tables

@@ -14,6 +14,11 @@ const TRUSTED_TASKS: f64 = 2.5;
 /// Added to every pooled count, so that an empty column can be normalised.
 const TINY: f64 = 1e-9;
 
+/// A crowd's accuracy, from its correct answers and all of them.
+pub fn smoothed_accuracy(correct: f64, answers: f64) -> f64 {
+    (correct + CROWD_ANSWERS * CROWD_ACCURACY) / (answers + CROWD_ANSWERS)
+}
+
 /// An `[observed][true]` matrix. The labels that nobody gave share one row, so that declaring many classes
 /// costs no K × K table.
 #[derive(Debug)]
@@ -104,8 +109,7 @@ impl Crowd {
         let mut answers = memory::zeroed(k)?;
         (0..pooled.rows.n_rows()).for_each(|row| add(&mut answers, pooled.rows.row(row)));
         pooled.diagonal = memory::collect((0..k).map(|class| pooled.row(class)[class]))?;
-        let correct = pooled.diagonal.iter().sum::<f64>() + CROWD_ANSWERS * CROWD_ACCURACY;
-        let accuracy = correct / (answers.iter().sum::<f64>() + CROWD_ANSWERS);
+        let accuracy = smoothed_accuracy(pooled.diagonal.iter().sum(), answers.iter().sum());
         let trust =
             memory::collect(class_totals.iter().map(|tasks| tasks / (tasks + TRUSTED_TASKS * k as f64)))?;
         Ok(Self { pooled, answers, trust, accuracy })

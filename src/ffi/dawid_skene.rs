@@ -7,7 +7,7 @@ use super::fit_options::{ESTIMATORS, fit_options, tl_fit_options};
 use super::ids::{ids_of, tl_ids};
 use super::status::tl_status;
 use crate::annotations::Sizes;
-use crate::dawid_skene::{Model, fit};
+use crate::dawid_skene::{Model, estimate_memory, fit};
 use crate::{Context, Result};
 
 /// A fitted model: a class prior, a confusion matrix for each worker, and each task's posterior.
@@ -302,4 +302,33 @@ pub unsafe extern "C" fn tl_dawid_skene_estimator(model: *const tl_dawid_skene) 
 pub unsafe extern "C" fn tl_dawid_skene_ids(model: *const tl_dawid_skene, axis: i32) -> *const tl_ids {
     // SAFETY: the handle is NULL or live.
     unsafe { get(model, |model| ids_of(model.0.names(), axis)) }
+}
+
+/// About the most bytes that tl_annotations_from_indices and tl_dawid_skene_fit take together for these sizes,
+/// beyond your own arrays. Of the options, only the estimator is read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_dawid_skene_estimate_memory(
+    context: *mut tl_context,
+    n: usize,
+    n_tasks: usize,
+    n_workers: usize,
+    n_classes: usize,
+    options: *const tl_fit_options,
+    bytes: *mut u64,
+) -> tl_status {
+    let sizes = Sizes { tasks: n_tasks, workers: n_workers, classes: n_classes };
+    // SAFETY: the pointers follow the header's contract.
+    unsafe {
+        call(context, |context| {
+            let estimator = fit_options(options)?.estimator;
+            copy(&[estimate_memory(context, n, sizes, estimator) as u64], output(bytes, 1, "bytes")?)
+        })
+    }
+}
+
+/// How far the fit believed its classifier, from 0 (ignored, or none was given) to 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_dawid_skene_classifier_trust(model: *const tl_dawid_skene) -> f64 {
+    // SAFETY: the handle is NULL or live.
+    unsafe { get(model, |model| model.0.classifier_trust()) }
 }

@@ -5,7 +5,8 @@ use super::columns::tl_column;
 use super::context::{call, tl_context};
 use super::status::tl_status;
 use crate::annotations::Column;
-use crate::dawid_skene::{Estimator, FitOptions, Gold, Stop, WorkerTables};
+use crate::dawid_skene::{Classifier, Estimator, FitOptions, Gold, Stop, WorkerTables};
+use crate::noise::{Floats, Probabilities};
 use crate::{Context, Error, Result, memory};
 
 /// Estimator: maximum likelihood, with a full matrix for each worker.
@@ -43,6 +44,7 @@ pub struct tl_fit_options {
     weights: Option<Vec<f64>>,
     history: Option<WorkerTables>,
     initial_errors: Option<WorkerTables>,
+    classifier: Option<Classifier>,
 }
 
 /// The checked options, or the defaults for NULL.
@@ -60,6 +62,7 @@ pub(super) unsafe fn fit_options<'a>(options: *const tl_fit_options) -> Result<F
         weights: options.weights.as_deref(),
         history: options.history.as_ref(),
         initial_errors: options.initial_errors.as_ref(),
+        classifier: options.classifier.as_ref(),
     })
 }
 
@@ -257,4 +260,53 @@ pub unsafe extern "C" fn tl_fit_options_set_initial_errors(
             Ok(())
         })
     }
+}
+
+unsafe fn set_classifier<T>(
+    context: *mut tl_context,
+    options: *mut tl_fit_options,
+    pred_probs: *const T,
+    shape: [usize; 2],
+) -> tl_status
+where
+    for<'a> &'a [T]: Into<Floats<'a>>,
+{
+    // SAFETY: the pointers follow the header's contract.
+    unsafe {
+        store(context, options, |context, options| {
+            let values = optional_input(pred_probs, memory::elements(shape)?, "pred_probs")?;
+            let view = values
+                .map(|values| Probabilities::new(context, "pred_probs", values, shape[0], shape[1]))
+                .transpose()?;
+            options.classifier = view.map(|view| Classifier::new(&view)).transpose()?;
+            Ok(())
+        })
+    }
+}
+
+/// A classifier's [task][class] probabilities, made without seeing these tasks' votes. The fit learns how far to
+/// trust them, and then labels tasks without votes too. NULL removes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_fit_options_set_classifier(
+    context: *mut tl_context,
+    options: *mut tl_fit_options,
+    pred_probs: *const f64,
+    n_tasks: usize,
+    n_classes: usize,
+) -> tl_status {
+    // SAFETY: the same contract.
+    unsafe { set_classifier(context, options, pred_probs, [n_tasks, n_classes]) }
+}
+
+/// As tl_fit_options_set_classifier, from floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tl_fit_options_set_classifier_f32(
+    context: *mut tl_context,
+    options: *mut tl_fit_options,
+    pred_probs: *const f32,
+    n_tasks: usize,
+    n_classes: usize,
+) -> tl_status {
+    // SAFETY: the same contract.
+    unsafe { set_classifier(context, options, pred_probs, [n_tasks, n_classes]) }
 }

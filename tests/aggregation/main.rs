@@ -1,6 +1,7 @@
 //! Aggregation, through the public Rust interface.
 
 mod annotations;
+mod classifier;
 mod crowd;
 mod knowledge;
 mod pipeline;

@@ -65,6 +65,18 @@ fn a_lone_vote_counts_but_is_not_certain() {
 }
 
 #[test]
+fn with_one_vote_a_task_the_votes_stand() {
+    let random = &mut Rng::with_seed(9);
+    for (k, skewed) in [(2, false), (2, true), (4, true)] {
+        let crowd = World::new(random, 40, k, skewed).sample(random, 3000, 1).crowd;
+        let model = crowd.fit(FitOptions::default());
+        assert!(
+            crowd.rows.iter().all(|row| model.verdict(row[0] as usize).unwrap().class == row[2] as usize)
+        );
+    }
+}
+
+#[test]
 fn a_judge_entered_three_times_counts_once() {
     let random = &mut Rng::with_seed(4);
     let once = World::new(random, 5, 2, false).sample(random, 200, 5).crowd;

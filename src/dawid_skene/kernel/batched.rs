@@ -62,8 +62,16 @@ impl State<'_> {
             combine_rows(simd, Combine::Sum, start, rows, batches.clone(), products, sums);
         }
 
-        let mut left_out = 0;
         let known = self.pass.known;
+        if let Some(priors) = known.classifier.as_ref().map(|classifier| classifier.priors.values()) {
+            for (i, (product, sum)) in products.chunks_exact_mut(stride).zip(sums.iter_mut()).enumerate() {
+                let weighed = Strip::<S, V, N>::load(simd, product)
+                    .combine(Combine::Product, Strip::load(simd, &priors[task(i) * stride..]));
+                weighed.store(product);
+                *sum = weighed.sum();
+            }
+        }
+        let mut left_out = 0;
         if known.gold.is_some() || sums.iter().fold(false, |any, &sum| any | (sum < SMALLEST_SAFE_SUM)) {
             for (i, sum) in sums.iter_mut().enumerate() {
                 if *sum < SMALLEST_SAFE_SUM || known.gold_of(task(i)).is_some() {

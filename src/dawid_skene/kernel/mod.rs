@@ -62,6 +62,10 @@ impl Pass<'_> {
         let (k, stride) = (self.starts[0].len(), self.rows.stride());
         let mut padded = Table::new(4 + if stride <= 16 { GROUP } else { 0 }, k)?;
         self.starts.iter().enumerate().for_each(|(row, start)| padded.row_mut(row).copy_from_slice(start));
+        if self.combine == Combine::Product && self.known.classifier.is_some() {
+            // Each task is multiplied by its own prior instead.
+            (0..2).for_each(|row| padded.row_mut(row).fill(1.0));
+        }
         let (starts, scratch) = padded.values_mut().split_at_mut(2 * stride);
         let (q, scratch) = scratch.split_at_mut(stride);
         let (class_totals, products) = scratch.split_at_mut(stride);

@@ -46,6 +46,10 @@ impl State<'_> {
             }
         }
 
+        if let Some(classifier) = &self.pass.known.classifier {
+            q.iter_mut().zip(classifier.priors.row(task)).for_each(|(value, prior)| *value *= prior);
+        }
+
         // The task's likelihood is `sum` times 2 to the power `exponent`.
         let (sum, mut exponent);
         if let Some(class) = self.pass.known.gold_of(task) {

@@ -4,7 +4,7 @@
 //! disagreeing.
 
 use crate::annotations::Block;
-use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::engine::{Engine, add, sum_parts};
 use crate::dawid_skene::table::Table;
 use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
@@ -14,13 +14,17 @@ const PANEL_SHARE: f64 = 1.0 / 16.0;
 /// And at most this many, the busiest.
 const LARGEST_PANEL: usize = 256;
 /// The fewest tasks that a pair must share.
-const LEAST_SHARED: f64 = 20.0;
-/// Times ln(workers compared): the dissent that a pair must have shown, so that its agreement is no accident.
-const LEAST_DISSENT: f64 = 4.0;
-/// Disagreements for each dissent, up to which a pair are copies outright.
+const LEAST_SHARED: f64 = 8.0;
+/// Disagreements for each dissent, up to which a pair look like exact copies.
 const SAME: f64 = 0.02;
-/// And up to which they are suspects.
+/// The log-odds for copies, against excellent workers, before the outsiders speak.
+const COPY_ODDS: f64 = 2.0;
+/// Shared dissents from which exact copies are merged whatever the outsiders do.
+const SURE: f64 = 40.0;
+/// Disagreements for each dissent, up to which a pair are suspects.
 const CLOSE: f64 = 0.4;
+/// Times ln(workers compared): the dissent that suspects must have shown, so that their agreement is no accident.
+const LEAST_DISSENT: f64 = 4.0;
 /// The standard errors by which outsiders must contradict suspects together.
 const SUSPECT_ERRORS: f64 = 4.0;
 /// And the least such covariance, as a share of the suspects' disagreement.
@@ -60,19 +64,12 @@ impl Groups {
     }
 }
 
-/// Joins near-copies in `groups`, and says whether there were any. `shares` are the counts of the vote shares,
-/// from tasks of total weight `n_tasks`.
-pub fn find(
-    context: &mut Context,
-    engine: &Engine,
-    shares: &Table,
-    n_tasks: f64,
-    groups: &mut Groups,
-) -> Result<bool> {
-    let panel = choose_panel(engine, shares, n_tasks)?;
+/// Joins near-copies in `groups`. The engine holds the counts of the vote shares, from tasks of total weight `n_tasks`.
+pub fn find(context: &mut Context, engine: &Engine, n_tasks: f64, groups: &mut Groups) -> Result<()> {
+    let panel = choose_panel(engine, &engine.counts, n_tasks)?;
     let n = panel.len();
     if n < 2 {
-        return Ok(false);
+        return Ok(());
     }
     let mut seat_of_pair = memory::filled(engine.pairs.len(), u16::MAX)?;
     panel
@@ -85,31 +82,38 @@ pub fn find(
     let couples = memory::collect((0..n).flat_map(|a| (a + 1..n).map(move |b| (a, b))).filter(alike))?;
     let tallies = compare(context, engine, &seat_of_pair, n, &couples)?;
 
-    let (mut suspects, mut close, mut found) = (Groups::singletons(n)?, Vec::new(), false);
-    for (&(a, b), &[shared, differ]) in couples.iter().zip(tallies.as_chunks().0) {
-        let dissent = shared * panel[a].dissent.min(panel[b].dissent);
-        let enough = shared >= LEAST_SHARED.max(panel[a].answers.max(panel[b].answers) / 2.0);
-        if enough && dissent >= LEAST_DISSENT * (n as f64).ln() && differ <= CLOSE * dissent {
-            suspects.join(a, b);
-            memory::push(&mut close, (a, b, differ / shared, differ <= SAME * dissent))?;
+    for exact in [true, false] {
+        let (mut linked, mut links) = (Groups::singletons(n)?, Vec::new());
+        for (&(a, b), &[shared, differ]) in couples.iter().zip(tallies.as_chunks().0) {
+            let dissent = shared * panel[a].dissent.min(panel[b].dissent);
+            let similar = match exact {
+                true => differ <= SAME * dissent,
+                false => differ <= CLOSE * dissent && dissent >= LEAST_DISSENT * (n as f64).ln(),
+            };
+            if similar && shared >= LEAST_SHARED.max(panel[a].answers.max(panel[b].answers) / 2.0) {
+                linked.join(a, b);
+                memory::push(&mut links, (a, b, differ / shared))?;
+            }
+        }
+        let linked = linked.into_leaders();
+        for group in 0..n as u32 {
+            let links = links.iter().filter(|link| linked[link.0] == group);
+            let workers = links.clone().map(|&(a, b, _)| (panel[a].worker, panel[b].worker));
+            if workers.clone().all(|(a, b)| groups.leader(a) == groups.leader(b)) {
+                continue;
+            }
+            let inside = |pair: u32| linked.get(usize::from(seat_of_pair[pair as usize])) == Some(&group);
+            let outsiders = Outsiders::watch(context, engine, inside)?;
+            let are_copies = if exact {
+                outsiders.allow_copies(linked.iter().filter(|&&other| other == group).count(), n, engine.k)
+            } else {
+                let disagreement = links.clone().map(|link| link.2).sum::<f64>() / links.count() as f64;
+                outsiders.covariance > (SUSPECT_ERRORS * outsiders.error).max(SUSPECT_SIZE * disagreement)
+            };
+            workers.filter(|_| are_copies).for_each(|(a, b)| groups.join(a, b));
         }
     }
-    let suspects = suspects.into_leaders();
-    for group in 0..n as u32 {
-        let couples = close.iter().filter(|couple| suspects[couple.0] == group);
-        let mut confirmed = false;
-        if couples.clone().any(|&(.., outright)| !outright) {
-            let disagreement =
-                couples.clone().map(|couple| couple.2).sum::<f64>() / couples.clone().count() as f64;
-            let inside = |pair: u32| suspects.get(usize::from(seat_of_pair[pair as usize])) == Some(&group);
-            confirmed = contradicted_together(context, engine, inside, disagreement)?;
-        }
-        for &(a, b, ..) in couples.filter(|&&(.., outright)| outright || confirmed) {
-            groups.join(panel[a].worker, panel[b].worker);
-            found = true;
-        }
-    }
-    Ok(found)
+    Ok(())
 }
 
 fn choose_panel(engine: &Engine, shares: &Table, n_tasks: f64) -> Result<Vec<Member>> {
@@ -200,63 +204,84 @@ fn compare(
     sum_parts(context, parts)
 }
 
-/// Sums the threads' arrays, and then the ranks'.
-pub fn sum_parts(context: &mut Context, mut parts: Vec<Vec<f64>>) -> Result<Vec<f64>> {
-    let mut total = parts.swap_remove(0);
-    parts.iter().for_each(|part| add(&mut total, part));
-    context.sum_across([&mut total])?;
-    Ok(total)
+/// How the other workers vote on the tasks where a group agrees. Accurate workers are right when they agree, so
+/// outsiders differ from them independently. Copies are often wrong together, and then outsiders differ together.
+struct Outsiders {
+    tasks: f64,
+    /// How often one differs from the group.
+    rate: f64,
+    /// The covariance of two outsiders' differing, and its standard error.
+    covariance: f64,
+    error: f64,
 }
 
-/// Accurate workers are right when they agree, so outsiders differ from them independently. Copies are often
-/// wrong together, and then the outsiders differ together.
-fn contradicted_together(
-    context: &mut Context,
-    engine: &Engine,
-    inside: impl Fn(u32) -> bool + Sync,
-    disagreement: f64,
-) -> Result<bool> {
-    let (labels, threads) = (engine.pairs.labels(), context.threads_for(4 * engine.votes.len()));
-    let parts = context.map(threads, engine.votes.split(threads), |blocks, pulse| {
-        let mut sums = memory::zeroed::<f64>(5 * engine.k)?;
-        for block in blocks {
-            pulse.check()?;
-            for (task, votes) in engine.votes.tasks_of(std::slice::from_ref(block)) {
-                let Some(label) = votes.iter().find(|&&vote| inside(vote)).map(|&vote| labels[vote as usize])
-                else {
-                    continue;
-                };
-                let mut counts = [[0.0; 2]; 2];
-                votes.iter().for_each(|&vote| {
-                    counts[usize::from(inside(vote))][usize::from(labels[vote as usize] != label)] += 1.0
-                });
-                let [[agree, differ], [members, split]] = counts;
-                let outsiders = agree + differ;
-                if members >= 2.0 && split == 0.0 && outsiders >= 2.0 {
-                    let terms = [
-                        differ,
-                        outsiders,
-                        differ * (differ - 1.0),
-                        differ * (outsiders - 1.0),
-                        outsiders * (outsiders - 1.0),
-                    ];
-                    add(
-                        &mut sums[5 * label as usize..],
-                        &terms.map(|term| term * engine.known.weight_of(task)),
-                    );
+impl Outsiders {
+    fn watch(context: &mut Context, engine: &Engine, inside: impl Fn(u32) -> bool + Sync) -> Result<Self> {
+        let (labels, threads) = (engine.pairs.labels(), context.threads_for(4 * engine.votes.len()));
+        let parts = context.map(threads, engine.votes.split(threads), |blocks, pulse| {
+            let mut sums = memory::zeroed::<f64>(6 * engine.k)?;
+            for block in blocks {
+                pulse.check()?;
+                for (task, votes) in engine.votes.tasks_of(std::slice::from_ref(block)) {
+                    let Some(label) =
+                        votes.iter().find(|&&vote| inside(vote)).map(|&vote| labels[vote as usize])
+                    else {
+                        continue;
+                    };
+                    let [mut members, mut split, mut differ] = [0u32; 3];
+                    for &vote in votes {
+                        let (is_member, differs) =
+                            (u32::from(inside(vote)), u32::from(labels[vote as usize] != label));
+                        [members, split, differ] =
+                            [members + is_member, split | is_member & differs, differ + differs];
+                    }
+                    let (all, differ) = (votes.len() as f64 - f64::from(members), f64::from(differ));
+                    if members >= 2 && split == 0 && all >= 1.0 {
+                        let terms = [
+                            1.0,
+                            differ,
+                            all,
+                            differ * (differ - 1.0),
+                            differ * (all - 1.0),
+                            all * (all - 1.0),
+                        ];
+                        add(
+                            &mut sums[6 * label as usize..],
+                            &terms.map(|term| term * engine.known.weight_of(task)),
+                        );
+                    }
                 }
             }
+            Ok(sums)
+        })?;
+        let mut totals = [0.0; 6];
+        for &[tasks, differ, all, both_differ, one_differs, couples] in
+            sum_parts(context, parts)?.as_chunks().0
+        {
+            let mean = differ / all.max(1e-9);
+            let (covariance, variance) = (
+                both_differ - 2.0 * mean * one_differs + mean * mean * couples,
+                2.0 * couples * (mean * (1.0 - mean)).powi(2),
+            );
+            add(&mut totals, &[tasks, differ, all, covariance, variance, couples]);
         }
-        Ok(sums)
-    })?;
-    let (mut covariance, mut variance, mut couples) = (0.0, 0.0, 0.0);
-    for &[differ, outsiders, both_differ, one_differs, all] in
-        sum_parts(context, parts)?.as_chunks().0.iter().filter(|sums| sums[1] > 0.0)
-    {
-        let mean = differ / outsiders;
-        covariance += both_differ - 2.0 * mean * one_differs + mean * mean * all;
-        variance += 2.0 * all * (mean * (1.0 - mean)).powi(2);
-        couples += all;
+        let [tasks, differ, all, covariance, variance, couples] = totals;
+        let couples = couples.max(1e-9);
+        Ok(Self {
+            tasks,
+            rate: differ / all.max(1e-9),
+            covariance: covariance / couples,
+            error: variance.sqrt() / couples,
+        })
     }
-    Ok(covariance > (SUSPECT_ERRORS * variance.sqrt()).max(SUSPECT_SIZE * disagreement * couples))
+
+    /// Whether `members` of a `panel` who (almost) never differ are copies, rather than excellent.
+    fn allow_copies(&self, members: usize, panel: usize, k: usize) -> bool {
+        let evidence = (members - 1) as f64 * self.tasks * self.rate;
+        // The covariance if the group erred as often as an outsider does.
+        let fallible = (self.rate / 2.0 * (1.0 - self.rate * k as f64 / (k - 1) as f64)).max(1e-9);
+        let plausible =
+            self.error == 0.0 || self.covariance > fallible / 2.0 - COPY_ODDS * self.error.powi(2) / fallible;
+        evidence >= (panel + 1) as f64 && (plausible || evidence >= SURE)
+    }
 }

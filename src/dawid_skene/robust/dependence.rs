@@ -1,7 +1,6 @@
 //! How far the votes on a task are from independent, given its class.
 
-use super::copies::sum_parts;
-use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::engine::{Engine, add, sum_parts};
 use crate::dawid_skene::scoring::sum_rows;
 use crate::dawid_skene::table::Table;
 use crate::{Context, Result, memory};

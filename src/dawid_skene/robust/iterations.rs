@@ -10,7 +10,7 @@ use crate::{Context, Result, memory};
 
 /// Times the number of classes: the least and the most pseudo-answers that pull a column to its expectation.
 pub const LEAST_PULL: f64 = 1.0;
-const MOST_PULL: f64 = 4.0;
+const MOST_PULL: f64 = 10.0;
 /// The pull is this over the measured dispersion. It is under 1 because soft counts look too regular.
 const PULL_SCALE: f64 = 0.5;
 /// Pseudo-columns that hold the pull at its least.
@@ -30,6 +30,13 @@ pub struct MainRun {
     pub totals: Totals,
     pub pull: f64,
     pub trace: Trace,
+}
+
+impl MainRun {
+    /// Its counts as they are.
+    pub fn feed(&self) -> Feed<'_> {
+        Feed::Anchored(&self.counts, 0.0)
+    }
 }
 
 /// Iterates until two iterations in a row are calm. `parameters` is scratch.
@@ -53,7 +60,7 @@ pub fn main_run(
     for iteration in 0..options.n_iter {
         // The engine still holds the counts from before the run's.
         let feed = match iteration {
-            0 | 1 => Feed::Anchored(&run.counts, 0.0),
+            0 | 1 => run.feed(),
             _ => Feed::Extrapolated {
                 latest: &run.counts,
                 previous: &engine.counts,
@@ -92,38 +99,40 @@ pub fn main_run(
     Ok(run)
 }
 
-/// A few passes from `start`, with the counts held near the vote shares by `anchor`: of the full model with
-/// this `pull`, or of the one-skill model without. Leaves the result in `parameters`.
+/// One M-step from `start`, and with an `anchor` a few more passes in which it holds the counts near the vote
+/// shares. It fits the full model with this `pull`, or the one-skill model without, into `parameters`.
 pub fn refit(
     context: &mut Context,
     engine: &mut Engine,
     setting: &Setting,
     start: (&Table, &[f64]),
-    (anchor, pull): (f64, Option<f64>),
+    anchor: Option<f64>,
+    pull: Option<f64>,
     parameters: &mut Parameters,
 ) -> Result<Summary> {
-    let mut totals = memory::copied(start.1)?;
-    for pass in 0.. {
-        totals
-            .iter_mut()
-            .zip(&setting.share_totals)
-            .for_each(|(total, shares)| *total += anchor * (shares - *total));
-        let feed = Feed::Anchored(if pass == 0 { start.0 } else { &engine.counts }, anchor);
-        let summary = setting.feed(context, engine, feed, &totals, &mut parameters.errors)?;
-        let spread;
-        let step = match pull {
-            Some(pull) => Step::Full(pull),
-            None => {
-                spread = summary.crowd.spread_of_errors()?;
-                Step::OneSkill(&spread)
-            }
+    let (passes, anchor) = anchor.map_or((0, 0.0), |anchor| (REFIT_PASSES, anchor));
+    let maximise =
+        |context: &mut Context, engine: &Engine, counts, totals: &[f64], parameters: &mut Parameters| {
+            let totals = totals
+                .iter()
+                .zip(&setting.share_totals)
+                .map(|(total, shares)| total + anchor * (shares - total));
+            let counts: Option<&Table> = counts;
+            let feed = Feed::Anchored(counts.unwrap_or(&engine.counts), anchor);
+            let summary =
+                setting.feed(context, engine, feed, &memory::collect(totals)?, &mut parameters.errors)?;
+            let step = match pull {
+                Some(pull) => Step::Full(pull),
+                None => Step::OneSkill(&summary.crowd.spread_of_errors()?),
+            };
+            setting.step(context, engine, &summary, step, &mut parameters.errors)?;
+            parameters.priors = memory::copied(&summary.priors)?;
+            Result::Ok(summary)
         };
-        setting.step(context, engine, &summary, step, &mut parameters.errors)?;
-        parameters.priors.clone_from(&summary.priors);
-        if pass == REFIT_PASSES {
-            return Ok(summary);
-        }
-        totals = engine.expect(context, parameters, None)?.classes;
+    let mut summary = maximise(context, engine, Some(start.0), start.1, parameters)?;
+    for _ in 0..passes {
+        let totals = engine.expect(context, parameters, None)?;
+        summary = maximise(context, engine, None, &totals.classes, parameters)?;
     }
-    unreachable!("the last pass returns")
+    Ok(summary)
 }

@@ -1,7 +1,9 @@
 //! The robust M-steps. A worker's column is shrunk towards the crowd's, bent by that worker's skill; the skill
 //! towards what the crowd would score on the same tasks; and the crowd towards one coin.
 
+use super::lightness::Lightness;
 use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::problem::Problem;
 use crate::dawid_skene::table::Table;
 use crate::dawid_skene::typical::{Crowd, Typical};
 use crate::{Context, InstructionSet, Result, memory};
@@ -12,8 +14,6 @@ use std::ops::Range;
 const PRIOR_TASKS: f64 = 1.0;
 /// Answers at the crowd's level that are added to each worker's.
 const SKILL_ANSWERS: f64 = 4.0;
-/// A worker with this many answers is judged half by the vote shares, so that it cannot confirm itself.
-const LIGHT_ANSWERS: f64 = 6.0;
 /// The answers that a column needs before its dispersion is measured.
 const MEASURED_ANSWERS: f64 = 20.0;
 /// Keeps every row within what the kernel can multiply.
@@ -26,14 +26,14 @@ pub struct Setting<'a> {
     pub share_totals: Vec<f64>,
     /// Each pair's number of votes.
     pub sizes: Vec<f64>,
-    /// For each worker, the weight of the vote shares in its counts.
-    lightness: Vec<f64>,
+    /// A worker's lightness is the weight of the vote shares in its counts.
+    pub lightness: Lightness,
     /// The caller's history, and the counts of earlier batches.
     history: Option<&'a Table>,
     /// Earlier batches, pooled, and their tasks of each class.
     past: Typical,
     past_totals: Option<&'a [f64]>,
-    fixed_prior: Option<&'a [f64]>,
+    pub fixed_prior: Option<&'a [f64]>,
 }
 
 /// Which counts an M-step starts from.
@@ -143,33 +143,22 @@ pub fn one_skill_entry(skill: f64, on_diagonal: bool, spread: f64) -> f64 {
 }
 
 impl<'a> Setting<'a> {
-    /// `past` has the counts of earlier batches, which `history` includes.
     pub fn new(
+        context: &mut Context,
+        problem: &Problem<'a>,
         engine: &Engine,
         (shares, share_totals): (Table, Vec<f64>),
         history: Option<&'a Table>,
-        past: Option<(&Table, &'a [f64])>,
-        fixed_prior: Option<&'a [f64]>,
     ) -> Result<Self> {
-        let (pairs, stride) = (engine.pairs, shares.stride());
-        let sizes = memory::collect(shares.values().chunks_exact(stride).map(|row| dot(row, |_| 1.0)))?;
-        let lightness = memory::collect((0..pairs.n_workers()).map(|worker| {
-            let earlier = past.map_or(0.0, |past| past.0.span(pairs.of_worker(worker)).iter().sum());
-            let answers = sizes[pairs.of_worker(worker)].iter().sum::<f64>() + earlier;
-            1.0 / (1.0 + (answers / LIGHT_ANSWERS).powi(2))
-        }))?;
-        let mut pooled = Typical::zeros(pairs, engine.k)?;
-        past.inspect(|past| pooled.pool(pairs.labels(), past.0.values(), stride));
-        Ok(Self {
-            shares,
-            share_totals,
-            sizes,
-            lightness,
-            history,
-            past: pooled,
-            past_totals: past.map(|past| past.1),
-            fixed_prior,
-        })
+        let sizes =
+            memory::collect(shares.values().chunks_exact(shares.stride()).map(|row| dot(row, |_| 1.0)))?;
+        let lightness = Lightness::measure(context, problem, engine, &sizes)?;
+        let mut past = Typical::zeros(engine.pairs, engine.k)?;
+        problem
+            .past_counts()?
+            .inspect(|counts| past.pool(engine.pairs.labels(), counts.values(), counts.stride()));
+        let (past_totals, fixed_prior) = (problem.past_totals(), problem.options.prior);
+        Ok(Self { shares, share_totals, sizes, lightness, history, past, past_totals, fixed_prior })
     }
 
     /// Writes the fed counts to `rows`. `totals` are their tasks of each class.
@@ -195,7 +184,7 @@ impl<'a> Setting<'a> {
                     |stride| {
                         for (pair, row) in own.clone().zip(rows.chunks_exact_mut(stride)) {
                             let shares = &self.shares.values()[pair * stride..][..stride];
-                            let mut weight = self.lightness[pairs.workers()[pair] as usize];
+                            let mut weight = self.lightness.of_workers[pairs.workers()[pair] as usize];
                             let mut scale = 1.0;
                             match feed {
                                 Feed::Anchored(counts, anchor) => {
@@ -368,16 +357,16 @@ impl<'a> Setting<'a> {
         )
     }
 
-    /// The dispersion of the fed columns about plain one-coin matrices, as a numerator and a denominator.
+    /// The dispersion of the fed columns about plain one-coin matrices.
     pub fn one_coin_misfit(
         &self,
         context: &mut Context,
         engine: &Engine,
         summary: &Summary,
         rows: &mut Table,
-    ) -> Result<[f64; 2]> {
+    ) -> Result<f64> {
         let (labels, others) = (engine.pairs.labels(), engine.k as f64 - 1.0);
-        self.for_each_worker::<false>(
+        let sums = self.for_each_worker::<false>(
             context,
             (engine, summary),
             rows,
@@ -400,7 +389,8 @@ impl<'a> Setting<'a> {
                     ];
                 }
             },
-        )
+        )?;
+        Ok(sums[0] / (sums[1] + 1e-9))
     }
 
     /// Turns the fed counts into residuals: whether the vote is right, less the chance of that, for each class.

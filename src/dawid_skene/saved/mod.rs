@@ -77,7 +77,9 @@ impl Model {
             write_parameters(writer, &robust.scoring, &robust.scoring_typical)?;
             writer.numbers(&[robust.tempering.redundancy, robust.tempering.sharpness])?;
             writer.numbers(&robust.moments)?;
+            writer.numbers(robust.tallies.as_flattened())?;
         }
+        writer.numbers(&[self.classifier_trust])?;
         writer.numbers(self.probas())?;
         writer.count(self.unlabelled.len())?;
         writer.indices(&self.unlabelled)?;
@@ -111,6 +113,7 @@ impl Model {
             .then(|| read_robust(&mut reader, &pairs, k))
             .transpose()?;
 
+        let [classifier_trust] = reader.array(0.0, "the trust in the classifier")?;
         reader.expect(n_tasks, 8 * k, "the number of tasks")?;
         let mut posteriors = Posteriors::zeros(n_tasks, k)?;
         reader.fill(&mut posteriors.probas, 0.0, "the probabilities")?;
@@ -137,6 +140,7 @@ impl Model {
             counts,
             class_totals,
             robust,
+            classifier_trust,
             posteriors,
             trace,
             log_likelihood,
@@ -187,6 +191,7 @@ fn read_robust(reader: &mut Reader, pairs: &Pairs, k: usize) -> Result<Robust> {
     let (scoring, scoring_typical) = read_parameters(reader, pairs, k)?;
     let [redundancy, sharpness] = reader.array(0.0, "the tempering")?;
     let moments = reader.array(f64::MIN, "the dependence")?;
+    let tallies = memory::copied(reader.numbers(3 * n_workers, 0.0, "the tallies")?.as_chunks().0)?;
     Ok(Robust {
         leaders,
         boosts,
@@ -194,5 +199,6 @@ fn read_robust(reader: &mut Reader, pairs: &Pairs, k: usize) -> Result<Robust> {
         scoring_typical,
         tempering: Tempering { redundancy, sharpness },
         moments,
+        tallies,
     })
 }

@@ -1,0 +1,244 @@
+//! A classifier as one more source. Its calibrated probabilities take the place of the prior, task by task.
+//!
+//! They are calibrated before the fit, against single votes. Inside the fit, workers who share an error would
+//! multiply their votes and outvote a good classifier.
+
+use super::engine::{add, sum_parts};
+use super::problem::Problem;
+use super::scoring::softmax;
+use super::table::Table;
+use super::typical::{CROWD_ACCURACY, smoothed_accuracy};
+use crate::math::ln;
+use crate::noise::Probabilities;
+use crate::{Buffer, Context, Result, memory};
+use fearless_simd::dispatch;
+
+/// The least probability that is believed.
+const FLOOR: f64 = 1e-6;
+/// The standard errors of agreement with the votes under which the classifier is ignored. At one more it counts in full.
+const LEAST_AGREEMENT: f64 = 2.0;
+/// Steps of the calibration; more gain nothing.
+const STEPS: usize = 30;
+/// Times sqrt(log2 K): the first slope on the standardised scores.
+const FIRST_SLOPE: f64 = 2.0;
+/// Pseudo-tasks that damp each step of a class's bias.
+const BIAS_TASKS: f64 = 20.0;
+/// Times K: the pseudo-tasks that pull a column of the crowd's matrix to one coin.
+const COIN_TASKS: f64 = 5.0;
+
+/// A classifier's probabilities for each task.
+#[derive(Debug)]
+pub struct Classifier {
+    pub(super) shape: [usize; 2],
+    probabilities: Buffer<f64>,
+}
+
+impl Classifier {
+    /// Copies a `[task][class]` matrix.
+    pub fn new(view: &Probabilities) -> Result<Self> {
+        const ROWS: usize = 256;
+        let (n_tasks, k) = (view.rows(), view.classes());
+        let mut probabilities = Buffer::zeroed(n_tasks * k)?;
+        for (first, rows) in (0..).step_by(ROWS).zip(probabilities.chunks_mut(ROWS * k)) {
+            view.read_rows(first..first + rows.len() / k, rows);
+        }
+        Ok(Self { shape: [n_tasks, k], probabilities })
+    }
+
+    fn row(&self, task: usize) -> &[f64] {
+        &self.probabilities[task * self.shape[1]..][..self.shape[1]]
+    }
+}
+
+/// What a fit uses of a classifier.
+pub struct Calibrated {
+    /// Each task's prior.
+    pub priors: Table,
+    /// The `[observed][true]` matrix of a single vote.
+    pub crowd: Table,
+    /// Above 0, and at most 1.
+    pub trust: f64,
+}
+
+/// Sums `len` numbers over the tasks that have votes. `add_task` gets a task, its votes, its weight, three
+/// rows of scratch and the sums.
+fn sum_tasks(
+    context: &mut Context,
+    problem: &Problem,
+    len: usize,
+    add_task: impl Fn(usize, &[u32], f64, &mut [f64], &mut [f64]) + Sync,
+) -> Result<Vec<f64>> {
+    let (votes, instruction_set) = (problem.votes(), context.instruction_set);
+    let threads = context.threads_for(votes.len() * (8 + problem.k));
+    let parts = context.map(threads, votes.split(threads), |blocks, pulse| {
+        let (mut scratch, mut sums) = (memory::zeroed(3 * problem.k)?, memory::zeroed(len)?);
+        for block in blocks {
+            pulse.check()?;
+            dispatch!(instruction_set, _ => for bucket in votes.buckets(block).filter(|bucket| bucket.votes_per_task > 0) {
+                for (task, votes) in bucket.tasks() {
+                    add_task(task, votes, problem.known.weight_of(task), &mut scratch, &mut sums);
+                }
+            });
+        }
+        Ok(sums)
+    })?;
+    sum_parts(context, parts)
+}
+
+#[inline(always)]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// From 0 to 1, by how clearly the probabilities covary with the votes.
+fn trust(context: &mut Context, problem: &Problem, classifier: &Classifier) -> Result<f64> {
+    let (k, labels) = (problem.k, problem.pairs.labels());
+    let mut means = sum_tasks(context, problem, 2 * k, |task, votes, weight, _, sums| {
+        sums.iter_mut().zip(classifier.row(task)).for_each(|(sum, chance)| *sum += weight * chance);
+        votes
+            .iter()
+            .for_each(|&vote| sums[k + labels[vote as usize] as usize] += weight / votes.len() as f64);
+    })?;
+    let n_tasks: f64 = means[k..].iter().sum();
+    means.iter_mut().for_each(|mean| *mean /= n_tasks);
+    let (chances, shares) = means.split_at(k);
+    let sums = sum_tasks(context, problem, 2, |task, votes, weight, scratch, sums| {
+        scratch
+            .iter_mut()
+            .zip(classifier.row(task))
+            .zip(chances)
+            .for_each(|((centred, chance), mean)| *centred = chance - mean);
+        let voted = votes.iter().map(|&vote| scratch[labels[vote as usize] as usize]).sum::<f64>()
+            / votes.len() as f64;
+        let covariance = voted - dot(shares, scratch);
+        add(sums, &[weight * covariance, weight * covariance * covariance]);
+    })?;
+    Ok((sums[0] / (sums[1] + 1e-12).sqrt() - LEAST_AGREEMENT).clamp(0.0, 1.0))
+}
+
+/// Writes softmax(slope × scores + biases).
+#[inline(always)]
+fn predict(scores: &[f64], slope: f64, biases: &[f64], out: &mut [f64]) {
+    out.iter_mut().zip(scores).zip(biases).for_each(|((out, score), bias)| *out = slope * score + bias);
+    softmax(out, biases.len(), 1.0);
+}
+
+/// Replaces each row of `table` by what `write(task, row)` makes of it.
+fn rewrite_rows(
+    context: &mut Context,
+    table: &mut Table,
+    k: usize,
+    write: impl Fn(usize, &mut [f64]) + Sync,
+) -> Result<()> {
+    let (stride, threads) = (table.stride(), context.threads_for(table.values().len() * 8));
+    let step = (1usize << 14).div_ceil(stride);
+    context.for_each(threads, table.values_mut().chunks_mut(step * stride).enumerate(), |(index, rows), _| {
+        (index * step..)
+            .zip(rows.chunks_exact_mut(stride))
+            .for_each(|(task, row)| write(task, &mut row[..k]));
+        Ok(())
+    })
+}
+
+/// Fits a slope and class biases to the classifier's log-probabilities, with one matrix for all single votes.
+/// `None` if the classifier says nothing of the votes.
+pub fn calibrate(
+    context: &mut Context,
+    problem: &Problem,
+    classifier: &Classifier,
+) -> Result<Option<Calibrated>> {
+    let (k, labels, trust) = (problem.k, problem.pairs.labels(), trust(context, problem, classifier)?);
+    if trust == 0.0 {
+        return Ok(None);
+    }
+    let mut scores = Table::new(classifier.shape[0], k)?;
+    rewrite_rows(context, &mut scores, k, |task, row| {
+        row.iter_mut().zip(classifier.row(task)).for_each(|(score, chance)| *score = ln(chance.max(FLOOR)));
+        let mean = row.iter().sum::<f64>() / k as f64;
+        row.iter_mut().for_each(|score| *score -= mean);
+    })?;
+    let sizes = sum_tasks(context, problem, 2, |task, _, weight, _, sums| {
+        add(sums, &[weight, weight * dot(scores.row(task), scores.row(task))])
+    })?;
+    let (n_tasks, variance) = (sizes[0], (sizes[1] / sizes[0]).max(1e-18));
+
+    let coin = |accuracy: f64, on_diagonal: bool| {
+        if on_diagonal { accuracy } else { (1.0 - accuracy) / (k - 1) as f64 }
+    };
+    let mut crowd = Table::new(k, k)?;
+    rewrite_rows(context, &mut crowd, k, |label, row| {
+        (0..k).for_each(|class| row[class] = coin(CROWD_ACCURACY, class == label))
+    })?;
+    let (mut slope, mut biases) =
+        (FIRST_SLOPE * ((k as f64).log2() / variance).sqrt(), memory::zeroed::<f64>(k)?);
+    let mut predicted = Vec::new();
+    for step in 0..=STEPS {
+        context.report(c"calibrating", step as u64, STEPS as u64)?;
+        // The counts of the crowd's matrix, the predicted tasks of each class, and the slope's two derivatives.
+        let sums = sum_tasks(
+            context,
+            problem,
+            memory::elements([k, k + 1])? + 2,
+            #[inline(always)]
+            |task, votes, weight, scratch, sums| {
+                let (scores, (counts, sums)) = (scores.row(task), sums.split_at_mut(k * k));
+                let (chances, scratch) = scratch.split_at_mut(k);
+                let (known, joint) = scratch.split_at_mut(k);
+                predict(scores, slope, &biases, chances);
+                let gold = problem.known.gold_of(task);
+                (0..k).for_each(|class| {
+                    known[class] = gold.map_or(chances[class], |gold| f64::from(class == gold))
+                });
+                let (mean, mut seen) = (dot(chances, scores), 0.0);
+                for label in votes.iter().map(|&vote| labels[vote as usize] as usize) {
+                    joint
+                        .iter_mut()
+                        .zip(crowd.row(label))
+                        .zip(known.iter())
+                        .for_each(|((joint, said), known)| *joint = said * known);
+                    let scale = weight / (votes.len() as f64 * joint.iter().sum::<f64>());
+                    counts[label * k..]
+                        .iter_mut()
+                        .zip(joint.iter())
+                        .for_each(|(count, joint)| *count += scale * joint);
+                    seen += scale * dot(joint, scores);
+                }
+                let spread: f64 =
+                    chances.iter().zip(scores).map(|(chance, score)| chance * (score - mean).powi(2)).sum();
+                sums.iter_mut().zip(chances.iter()).for_each(|(sum, chance)| *sum += weight * chance);
+                add(&mut sums[k..], &[seen - weight * mean, weight * spread]);
+            },
+        )?;
+        let (counts, derivatives) = (&sums[..k * k], &sums[k * k + k..]);
+        predicted = memory::copied(&sums[k * k..][..k])?;
+        if step == STEPS {
+            break;
+        }
+        let mut tasks = memory::zeroed::<f64>(k)?;
+        counts.chunks_exact(k).for_each(|row| add(&mut tasks, row));
+        let (accuracy, pull) =
+            (smoothed_accuracy(counts.iter().step_by(k + 1).sum(), n_tasks), COIN_TASKS * k as f64);
+        rewrite_rows(context, &mut crowd, k, |label, row| {
+            (0..k).for_each(|class| {
+                row[class] = (counts[label * k + class] + pull * coin(accuracy, class == label))
+                    / (tasks[class] + pull)
+            });
+        })?;
+        slope = (slope + derivatives[0] / (derivatives[1] + variance)).clamp(slope / 2.0, slope * 2.0);
+        for (class, bias) in biases.iter_mut().enumerate() {
+            let wanted = problem.options.prior.map_or(tasks[class], |prior| prior[class] * n_tasks);
+            *bias += ((wanted + BIAS_TASKS) / (predicted[class] + BIAS_TASKS)).ln() / 2.0;
+        }
+    }
+
+    biases
+        .iter_mut()
+        .zip(&predicted)
+        .for_each(|(bias, &tasks)| *bias = trust * *bias + (1.0 - trust) * ln(tasks / n_tasks));
+    rewrite_rows(context, &mut scores, k, |_, row| {
+        row.iter_mut().zip(&biases).for_each(|(score, bias)| *score = trust * slope * *score + bias);
+        softmax(row, k, 1.0);
+        row.iter_mut().for_each(|chance| *chance = chance.max(1e-30));
+    })?;
+    Ok(Some(Calibrated { priors: scores, crowd, trust }))
+}
