@@ -98,7 +98,7 @@ def latent() -> None:
             if loop() != 0:
                 sys.exit(f"{peer.func.__name__} failed")
             ours, theirs = median_seconds(loop, 0.2) / times, median_seconds(peer, 0.2)
-            row(k, peer.func.__name__, ms(theirs), ms(ours), f"{theirs / ours:.{int(theirs < 10 * ours)}f}x")
+            row(k, peer.func.__name__, ms(theirs), ms(ours), f"{theirs / ours:.{2 * (theirs < 10 * ours)}f}x")
 
 
 def ms(seconds: float) -> str:

@@ -22,6 +22,8 @@ pub(super) fn flag(class: &Class, pulse: &mut Pulse) -> Result<Vec<bool>> {
     let by_rival = Groups::new(suspects, class.budget.len(), |member| member.record.rival_class as usize)?;
     let by_bound =
         Groups::new(suspects, LEVELS, |member| level(member.record.rest.value() - member.record.own))?;
+    // The suspects in that order, copied as far as some race has needed them.
+    let mut in_order = memory::with_capacity(suspects.len())?;
     let mut race = Race::new(class)?;
     for (other, &count) in class.budget.iter().enumerate() {
         if count < 1.0 || other == class.label || suspects.is_empty() {
@@ -33,11 +35,13 @@ pub(super) fn flag(class: &Class, pulse: &mut Pulse) -> Result<Vec<bool>> {
         loop {
             let needed = if race.is_full() { by_bound.ends[level(race.cutoff.key)] } else { suspects.len() };
             // In growing steps, since each raises the cutoff for the next.
-            let end = needed.min((2 * entered).max(race.places.saturating_mul(16)));
+            let first_step = race.places.saturating_mul(16).min(suspects.len() / 12 + 32);
+            let end = needed.min(entered + first_step.max(entered / 2));
             if end <= entered {
                 break;
             }
-            race.enter_suspects(&by_bound.items[entered..end])?;
+            in_order.extend(by_bound.items[in_order.len().min(end)..end].iter().map(|&id| suspects[id]));
+            race.enter_suspects(&by_bound.items[entered..end], &in_order[entered..end])?;
             entered = end;
         }
         race.enter_protected(pulse)?;
@@ -130,10 +134,12 @@ impl<'a> Race<'a> {
         self.settle()
     }
 
-    fn enter_suspects(&mut self, ids: &[usize]) -> Result<()> {
-        let (suspects, other) = (&self.class.suspects, self.other);
-        let entrants =
-            ids.iter().map(|&id| (id, &suspects[id], suspects[id].record.rival_class as usize != other));
+    fn enter_suspects(&mut self, ids: &[usize], suspects: &[Member]) -> Result<()> {
+        let other = self.other;
+        let entrants = ids
+            .iter()
+            .zip(suspects)
+            .map(|(&id, member)| (id, member, member.record.rival_class as usize != other));
         let floor = if self.is_full() { self.cutoff.key } else { f64::MIN };
         if admit(self.class, other, entrants, floor, &mut self.ids, &mut self.margins) {
             self.settle()

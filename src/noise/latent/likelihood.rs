@@ -25,7 +25,7 @@ pub(super) fn maximize(
     let mut prior = solution;
     prior.iter_mut().for_each(|share| *share = share.clamp(0.01 / classes as f64, 1.0));
     let columns = noise_matrix.transposed()?;
-    for _ in 0..(50_000_000 / classes / classes).clamp(300, 200_000) {
+    for _ in 0..(50_000_000 / classes / classes).clamp(150, 200_000) {
         context.poll()?;
         fitted = noise_matrix.times(&prior)?;
         let mut steepest = 0f64;

@@ -95,7 +95,7 @@ fn shortest_least_squares(context: &mut Context, matrix: &Matrix, target: &[f64]
     let mut direction = transposed.times(&residual)?;
     let mut slope = dot(&direction, &direction);
     let flat = 1e-26 * dot(target, target);
-    for _ in 0..1000 {
+    for _ in 0..(200_000_000 / target.len().pow(2)).clamp(200, 5_000) {
         if slope <= flat {
             return Ok(solution);
         }
