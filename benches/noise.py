@@ -38,7 +38,8 @@ def issues() -> None:
     header("data", "cleanlab", "truelabel", "speed-up", "plain reads", "column-major", "floats", "posterior")
     sets = {name: (a["labels"], np.minimum(a["pred_probs"], 1, dtype=np.float64)) for name, a in public_sets()}
     public = ["cifar10_noise40_sparsity00", "cifar10_test", "20news_test", "imdb_test"]
-    for name in [*SHAPES, *public]:
+    names: list[tuple[int, int] | str] = [*SHAPES, *public]
+    for name in names:
         labels, probs = sets[name] if isinstance(name, str) else made_up(*name)
         ours, columns, floats = (
             median_seconds(partial(find_issues, labels, stored), 0.5)

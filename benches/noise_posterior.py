@@ -51,7 +51,8 @@ def noisy_labels(truth: Array, k: int) -> Iterator[tuple[Array, Array]]:
     few[(np.arange(k) + random.integers(1, k, (3, k))) % k, np.arange(k)] = random.random((3, k))
     anywhere, following = (1 - np.eye(k)) / (k - 1), np.roll(np.eye(k), 1, axis=0)
     patterns = [anywhere, following, anywhere + following, few]
-    for targets, rate in zip(patterns, [0.1, 0.2, 0.25, random.uniform(0.15, 0.45, k)], strict=True):
+    rates: list[float | Array] = [0.1, 0.2, 0.25, random.uniform(0.15, 0.45, k)]
+    for targets, rate in zip(patterns, rates, strict=True):
         noise = targets / targets.sum(axis=0) * rate + np.eye(k) * (1 - rate)
         below = (random.random((len(truth), 1)) > noise.cumsum(axis=0).T[truth]).sum(axis=1)
         yield np.minimum(below, k - 1).astype(np.int32), noise

@@ -39,9 +39,7 @@ pub unsafe extern "C" fn tl_compute_confident_joint(
             options,
             thresholds,
             guesses,
-            raw_counts,
-            confident_joint,
-            joint,
+            [raw_counts, confident_joint, joint],
         )
     }
 }
@@ -69,9 +67,7 @@ pub unsafe extern "C" fn tl_compute_confident_joint_f32(
             options,
             thresholds,
             guesses,
-            raw_counts,
-            confident_joint,
-            joint,
+            [raw_counts, confident_joint, joint],
         )
     }
 }
@@ -82,9 +78,7 @@ unsafe fn compute_confident_joint(
     options: *const tl_issue_options,
     thresholds: *mut f64,
     guesses: *mut i32,
-    raw_counts: *mut f64,
-    confident_joint: *mut f64,
-    joint: *mut f64,
+    [raw_counts, confident_joint, joint]: [*mut f64; 3],
 ) -> tl_status {
     // SAFETY: handles are NULL or live, and arrays are NULL or have the stated sizes.
     unsafe {
