@@ -128,6 +128,41 @@ fn workers_names_near_copies() {
 }
 
 #[test]
+fn a_classifier_labels_the_tasks_without_votes() {
+    let folder = Folder::new();
+    let (votes, probs) = (folder.read("votes.csv"), folder.read("probs.csv"));
+    let all_votes = folder.ok("aggregate votes.csv").column("label");
+    let fewer = votes.lines().take(1 + 5 * 50).collect::<Vec<_>>().join("\n");
+    let outcome = folder.write("in.csv", &fewer).ok("aggregate in.csv --probs probs.csv --probas");
+    assert_has(&outcome.stderr, "trusted to");
+    let labels = outcome.column("label");
+    assert!(labels.len() == 60 && (50..60).filter(|&task| labels[task] == all_votes[task]).count() >= 8);
+
+    let reversed = |line: &str| line.rsplit(',').collect::<Vec<_>>().join(",") + "\n";
+    let lines: Vec<_> = probs.lines().map(reversed).collect();
+    folder.write("other.csv", lines[..1].iter().chain(lines[1..].iter().rev()).cloned().collect::<String>());
+    assert_eq!(folder.ok("aggregate in.csv --probs other.csv --probas").stdout, outcome.stdout);
+
+    let values = ["cat", "dog", "fox"].into_iter().flat_map(|class| column(&probs, class));
+    folder.write(
+        "probs.npy",
+        npy("<f8", true, "60, 3", values.flat_map(|p| p.parse::<f64>().unwrap().to_le_bytes())),
+    );
+    folder.fails("aggregate in.csv --probs probs.npy", 1, "add a column named task");
+    let by_row = (1..=50)
+        .fold(fewer, |votes, task| votes.replace(&format!("photo-{task:02}"), &(task - 1).to_string()));
+    assert_eq!(
+        folder
+            .write("in.csv", by_row)
+            .ok("aggregate in.csv --probs probs.npy --classes cat,dog,fox")
+            .column("label"),
+        labels
+    );
+    folder.write("other.csv", probs.replace("photo-07", "photo-70"));
+    folder.fails("aggregate votes.csv --probs other.csv", 1, "task \"photo-07\" has votes, but no row");
+}
+
+#[test]
 fn workers_tells_the_guesser_from_the_swapper() {
     let outcome = Folder::new().ok("workers votes.csv --per-class");
     assert_eq!(outcome.column("worker")[6..], ["w07", "w08"]);

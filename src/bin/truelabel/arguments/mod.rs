@@ -57,6 +57,7 @@ Writes task,label,confidence.
 Examples:
   truelabel aggregate votes.csv -o labels.csv --report report.html
   truelabel aggregate votes.csv --gold gold.csv --probas --save crowd.model
+  truelabel aggregate votes.csv --probs probs.csv
   truelabel aggregate batch.csv --task-column Input.url --label-column Answer.sentiment
   truelabel aggregate panel.csv --raters ann,bo,cy --prior healthy=0.9,ill=0.1
   zcat votes.jsonl.gz | truelabel aggregate -")]
@@ -104,11 +105,13 @@ impl Command {
         }
         match self {
             Self::Aggregate(Aggregate { fit, score, report, save, .. }) => (
-                given(&[Some(&fit.file), fit.gold.as_ref(), score.as_ref()]),
+                given(&[Some(&fit.file), fit.gold.as_ref(), fit.probs.as_ref(), score.as_ref()]),
                 given(&[report.as_ref(), save.as_ref()]),
             ),
             Self::Predict(Predict { model, file, .. }) => (vec![model, file], Vec::new()),
-            Self::Workers(Workers { fit, .. }) => (given(&[Some(&fit.file), fit.gold.as_ref()]), Vec::new()),
+            Self::Workers(Workers { fit, .. }) => {
+                (given(&[Some(&fit.file), fit.gold.as_ref(), fit.probs.as_ref()]), Vec::new())
+            }
             Self::Issues(Issues { files, report, .. }) => {
                 (vec![&files.labels, &files.probs], given(&[report.as_ref()]))
             }
@@ -177,6 +180,9 @@ pub struct Fit {
     /// Tasks whose class is known, with the columns task,label
     #[arg(long, value_name = "FILE")]
     pub gold: Option<PathBuf>,
+    /// A classifier's probabilities for the tasks, as more evidence: .npy or a table
+    #[arg(long, value_name = "FILE")]
+    pub probs: Option<PathBuf>,
     /// Hold the class shares fixed, as in cat=0.9,dog=0.1
     #[arg(long, value_name = "SHARES", value_delimiter = ',', allow_hyphen_values = true, value_parser = share)]
     pub prior: Vec<(String, f64)>,

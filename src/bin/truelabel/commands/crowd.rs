@@ -1,15 +1,16 @@
 //! From a file of votes to a fitted model and its summary, for the commands that need one.
 
-use super::Run;
+use super::{Run, blame};
 use crate::arguments::{ESTIMATORS, Fit, name_of};
 use crate::files;
 use crate::names::{counted, percent, short, top};
 use std::path::Path;
 use truelabel::annotations::{Annotations, Id, Ids};
-use truelabel::dawid_skene::{self, Estimator, FitOptions, Gold, Model};
-use truelabel::io::{read_gold, read_votes};
+use truelabel::dawid_skene::{self, Classifier, Estimator, FitOptions, Gold, Model};
+use truelabel::io::{TableOptions, VoteFile, align_probabilities, read_gold, read_probabilities, read_votes};
+use truelabel::noise::Probabilities;
 use truelabel::quality::{self, Agreement, AgreementOptions, IntervalOptions, Intervals, WorkerQuality};
-use truelabel::{Context, Error, Result, memory};
+use truelabel::{Context, Error, Layout, Result, memory};
 
 /// The most classes or workers that a line of the summary names.
 const NAMED: usize = 6;
@@ -25,6 +26,7 @@ struct Known {
     gold: Option<Gold>,
     prior: Option<Vec<f64>>,
     counts: Option<Vec<f64>>,
+    classifier: Option<Classifier>,
 }
 
 impl Known {
@@ -37,6 +39,7 @@ impl Known {
             gold: self.gold.as_ref(),
             prior: self.prior.as_deref(),
             weights: self.counts.as_deref(),
+            classifier: self.classifier.as_ref(),
             ..FitOptions::default()
         }
     }
@@ -56,6 +59,11 @@ impl<'a> Crowd<'a> {
     pub fn fit(Run { context, terminal, .. }: &mut Run, arguments: &'a Fit) -> Result<Self> {
         let mut votes = read_votes(context, files::open(&arguments.file)?, &arguments.table.options(), None)?;
         terminal.say("columns", &votes.description);
+        let classifier = arguments
+            .probs
+            .as_deref()
+            .map(|path| classifier(context, path, arguments, &mut votes))
+            .transpose()?;
         let classes = votes.labels.ids();
         let known = Known {
             gold: arguments
@@ -65,6 +73,7 @@ impl<'a> Crowd<'a> {
                 .transpose()?,
             prior: (!arguments.prior.is_empty()).then(|| prior(&arguments.prior, classes)).transpose()?,
             counts: votes.counts.take(),
+            classifier,
         };
         let annotations = votes.annotations(context)?;
         drop(votes);
@@ -79,6 +88,10 @@ impl<'a> Crowd<'a> {
         };
         let crowd = Self { arguments, annotations, model, workers, agreement, known };
         terminal.say("fit", &crowd.convergence());
+        if arguments.probs.is_some() {
+            terminal
+                .say("classifier", &format!("trusted to {:.2}, from 0 to 1", crowd.model.classifier_trust()));
+        }
         if let Some(alpha) = agreement {
             terminal.say("agreement", &format!("Krippendorff's alpha {alpha:.3}"));
         }
@@ -168,8 +181,29 @@ pub fn class_shares(shares: &[f64], name: &dyn Fn(usize) -> String) -> String {
 }
 
 pub fn gold(context: &mut Context, path: &Path, arguments: &Fit, classes: &Ids) -> Result<Gold> {
-    let [tasks, labels] = read_gold(context, files::open(path)?, &arguments.table.options(), Some(classes))?;
+    let options = TableOptions { delimiter: None, ..arguments.table.options() };
+    let [tasks, labels] = read_gold(context, files::open(path)?, &options, Some(classes))?;
     Gold::new(context, tasks, labels)
+}
+
+/// Also adds the classifier's own tasks and classes to `votes`.
+fn classifier(
+    context: &mut Context,
+    path: &Path,
+    arguments: &Fit,
+    votes: &mut VoteFile,
+) -> Result<Classifier> {
+    // The flags about a header and a delimiter are the votes'.
+    let options = TableOptions { header: None, delimiter: None, ..arguments.table.options() };
+    let file = read_probabilities(context, files::open(path)?, &options)?;
+    let (rows, classes) = (file.rows, file.classes);
+    // Checked in the file's order first, so that an error names the file's row.
+    context.layout = file.layout;
+    Probabilities::new(context, "pred_probs", file.values.floats(), rows, classes)
+        .map_err(|error| blame(path, error))?;
+    context.layout = Layout::RowMajor;
+    let aligned = align_probabilities(context, votes, file)?;
+    Classifier::new(&Probabilities::new(context, "pred_probs", &aligned[..], rows, classes)?)
 }
 
 /// The shares of `--prior`, in the order of the classes.

@@ -1,14 +1,14 @@
 //! `issues` and `noise`: one label for each example, and a classifier's probabilities.
 
-use super::Run;
 use super::crowd::class_shares;
+use super::{Run, blame};
 use crate::arguments::{ExampleTables, FILTERS, Issues, Noise, name_of};
 use crate::names::{counted, percent, short};
 use crate::{files, report};
+use truelabel::Result;
 use truelabel::annotations::Id;
 use truelabel::io::{ExampleFiles, read_examples};
 use truelabel::noise::{Examples, IssueOptions, LatentOptions, Summary};
-use truelabel::{Error, Result};
 
 pub fn issues(mut run: Run, arguments: &Issues) -> Result<()> {
     let files = read(&mut run, &arguments.files)?;
@@ -80,15 +80,8 @@ fn read(run: &mut Run, arguments: &ExampleTables) -> Result<ExampleFiles> {
 fn check<'a>(run: &mut Run, arguments: &ExampleTables, files: &'a ExampleFiles) -> Result<Examples<'a>> {
     let probabilities = &files.probabilities;
     run.context.layout = probabilities.layout;
-    Examples::new(run.context, &files.labels, probabilities.values.floats(), probabilities.classes).map_err(
-        |error| {
-            let Error::InvalidArgument(cause) = error else { return error };
-            Error::Format(format!(
-                "{}: {cause} (rows and classes count from 0)",
-                files::name(&arguments.probs)
-            ))
-        },
-    )
+    Examples::new(run.context, &files.labels, probabilities.values.floats(), probabilities.classes)
+        .map_err(|error| blame(&arguments.probs, error))
 }
 
 fn summarise(run: &Run, files: &ExampleFiles, prior: &[f64], summary: &Summary) -> Result<()> {
