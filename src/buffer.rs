@@ -81,7 +81,7 @@ mod mapping {
     use crate::memory::HUGE_PAGE;
 
     /// From this size on, clearing a whole huge page is quicker than faulting in small ones.
-    pub const SMALLEST: usize = HUGE_PAGE / 8;
+    pub const SMALLEST: usize = HUGE_PAGE / 2;
 
     pub struct Mapping(*mut libc::c_void, usize);
 

@@ -70,7 +70,7 @@ impl Plan {
         /// More blocks than this, and dealing would write to more places than the cache holds.
         const MOST_BLOCKS: usize = 1024;
         // Enough blocks to share out evenly, each large enough to fill its buckets.
-        let votes_per_block = (n_rows / 32).clamp(4096, 32_768).max(n_rows / MOST_BLOCKS);
+        let votes_per_block = (n_rows / 16).clamp(8192, 32_768).max(n_rows / MOST_BLOCKS);
         let tasks_per_block = (n_tasks as u64 * votes_per_block as u64 / n_rows.max(1) as u64).max(1);
         let shift = tasks_per_block.ilog2().min(u16::BITS);
         let n_blocks = n_tasks.div_ceil(1 << shift).max(1);

@@ -185,7 +185,7 @@ fn fold_workers<S: Send>(
     work: impl Fn(&mut S, Range<usize>, &mut [f64]) + Sync,
 ) -> Result<Vec<S>> {
     /// Handing over fewer doubles than this takes longer than working on them.
-    const LEAST_SHARE: usize = 2048;
+    const LEAST_SHARE: usize = 4096;
     let (stride, mut rest) = (table.stride(), table.values_mut());
     let threads = threads.min(rest.len() / LEAST_SHARE).max(1);
     let len_of = |workers: &Range<usize>| pairs.of_workers(workers.clone()).len() * stride;

@@ -2,10 +2,12 @@
 
 use super::engine::{Engine, Parameters, add};
 use super::kernel::Totals;
+use super::rows::{at_least, by_stride, update, weigh};
 use super::table::Table;
 use crate::math::ln;
 use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
+use std::ops::Range;
 
 /// The floor on a count and on a prior, which keeps every class possible.
 pub const EPSILON: f64 = 1e-10;
@@ -19,47 +21,31 @@ pub fn floored_shares(weights: &[f64]) -> Result<Vec<f64>> {
 /// Each worker's counts, with their columns normalised.
 pub fn classic(context: &mut Context, engine: &Engine, errors: &mut Table) -> Result<()> {
     let (stride, instruction_set) = (errors.stride(), context.instruction_set);
-    engine.fold_workers(
-        context,
-        errors,
-        || memory::zeroed::<f64>(stride),
-        |scales, workers, mut rest| {
-            dispatch!(instruction_set, _ => for worker in workers {
-                let counts = engine.counts.span(engine.pairs.of_worker(worker));
-                let errors = rest.split_off_mut(..counts.len()).unwrap_or_default();
-                match stride {
-                    2 => normalise::<2>(counts, errors, &mut [0.0; 2]),
-                    4 => normalise::<4>(counts, errors, &mut [0.0; 4]),
-                    8 => normalise::<4>(counts, errors, &mut [0.0; 8]),
-                    12 => normalise::<4>(counts, errors, &mut [0.0; 12]),
-                    _ => normalise::<4>(counts, errors, scales),
+    let part = |scales: &mut Table, workers: Range<usize>, mut rest: &mut [f64]| {
+        by_stride(
+            instruction_set,
+            stride,
+            #[inline(always)]
+            |stride| {
+                let scales = &mut scales.values_mut()[..stride];
+                for counts in workers.clone().map(|worker| engine.counts.span(engine.pairs.of_worker(worker)))
+                {
+                    scales.fill(0.0);
+                    for counts in counts.chunks_exact(stride) {
+                        update(scales, [counts], |_, sum, [count]| sum + at_least(EPSILON, count));
+                    }
+                    update(scales, [], |_, sum, []| 1.0 / sum);
+                    let rows = rest.split_off_mut(..counts.len()).unwrap_or_default();
+                    for (row, counts) in rows.chunks_exact_mut(stride).zip(counts.chunks_exact(stride)) {
+                        update(row, [counts, scales], |_, _, [count, scale]| {
+                            at_least(EPSILON, count) * scale
+                        });
+                    }
                 }
-            });
-        },
-    )?;
-    Ok(())
-}
-
-/// `scales` is scratch as long as a row, which is a multiple of `LANES`.
-#[inline(always)]
-fn normalise<const LANES: usize>(counts: &[f64], errors: &mut [f64], scales: &mut [f64]) {
-    let floored = |count: f64| if count > EPSILON { count } else { EPSILON };
-    let scales = scales.as_chunks_mut::<LANES>().0;
-    let (counts, errors) = (counts.as_chunks::<LANES>().0, errors.as_chunks_mut::<LANES>().0);
-    for (strip, scale) in scales.iter_mut().enumerate() {
-        *scale = counts.get(strip).map_or([1.0; LANES], |first| first.map(floored));
-    }
-    for row in counts.chunks_exact(scales.len()).skip(1) {
-        for (sum, count) in scales.iter_mut().zip(row) {
-            *sum = std::array::from_fn(|lane| sum[lane] + floored(count[lane]));
-        }
-    }
-    scales.iter_mut().for_each(|sum| *sum = sum.map(f64::recip));
-    for (row, out) in counts.chunks_exact(scales.len()).zip(errors.chunks_exact_mut(scales.len())) {
-        for ((count, out), scale) in row.iter().zip(out).zip(scales.iter()) {
-            *out = std::array::from_fn(|lane| floored(count[lane]) * scale[lane]);
-        }
-    }
+            },
+        );
+    };
+    engine.fold_workers(context, errors, || Table::new(1, stride), part).map(drop)
 }
 
 /// One accuracy for each worker, with the errors spread evenly.
@@ -79,10 +65,8 @@ pub fn one_coin(context: &mut Context, engine: &Engine, errors: &mut Table) -> R
 
 /// The chance of the right answer and of each wrong one, from the counts of these pairs.
 #[inline]
-fn coin(counts: &Table, labels: &[u32], pairs: std::ops::Range<usize>, k: usize) -> (f64, f64) {
-    let mut sums = [0.0; 2];
-    counts.span(pairs.clone()).as_chunks::<2>().0.iter().for_each(|two| add(&mut sums, two));
-    let answers = sums[0] + sums[1];
+fn coin(counts: &Table, labels: &[u32], pairs: Range<usize>, k: usize) -> (f64, f64) {
+    let answers = weigh(counts.span(pairs.clone()), |_| 1.0);
     let correct: f64 = pairs.map(|pair| counts.row(pair)[labels[pair] as usize]).sum();
     let accuracy = if answers > 0.0 { correct / answers } else { 1.0 / k as f64 };
     let bounded = |chance: f64| chance.clamp(EPSILON, 1.0 - EPSILON);

@@ -15,6 +15,7 @@ mod posteriors;
 mod predict;
 mod problem;
 mod robust;
+mod rows;
 mod saved;
 mod scoring;
 mod table;

@@ -30,7 +30,7 @@ impl<'a> Problem<'a> {
     ) -> Result<Self> {
         let names = earlier.map_or(annotations.names(), |earlier| &earlier.names).clone();
         let known = options.check(context, &names)?;
-        agree_on(context, &names, options)?;
+        agree_on(context, &names, options, earlier)?;
         let (k, pairs) = (names.classes.len(), Arc::clone(annotations.pairs()));
         let mut problem = Self {
             names,
@@ -123,37 +123,46 @@ impl<'a> Problem<'a> {
 }
 
 /// Fails unless all ranks are about to fit the same model.
-fn agree_on(context: &mut Context, names: &Names, options: &FitOptions) -> Result<()> {
+fn agree_on(
+    context: &mut Context,
+    names: &Names,
+    options: &FitOptions,
+    earlier: Option<&Earlier>,
+) -> Result<()> {
     for (about, ids) in [("the workers", &names.workers), ("the classes", &names.classes)] {
         context.agree(about, |hasher| {
             for id in ids.iter() {
                 match id {
-                    Id::Index(index) => hasher.update(&(index as u64).to_le_bytes()),
-                    Id::Integer(value) => hasher.update(&value.to_le_bytes()),
-                    Id::Text(text) => [text, &[0]].iter().for_each(|bytes| hasher.update(bytes)),
+                    Id::Index(index) => hash(hasher, &[index as u64]),
+                    Id::Integer(value) => hash(hasher, &[value]),
+                    Id::Text(text) => hash(hasher, text),
                 }
             }
         })?;
     }
     context.agree("the options", |hasher| {
-        let settings = [
-            options.estimator as u64,
-            options.stop as u64,
-            u64::from(options.classifier.is_some()),
-            options.n_iter as u64,
-            options.tol.to_bits(),
-        ];
-        let tables =
-            [options.history, options.initial_errors].map(|tables| tables.map(|tables| tables.rows.values()));
-        let values = tables
-            .into_iter()
-            .chain([options.prior])
-            .flat_map(|values| values.unwrap_or_default().iter().chain(&[-1.0]));
-        settings
-            .into_iter()
-            .chain(values.map(|value| value.to_bits()))
-            .for_each(|word| hasher.update(&word.to_le_bytes()));
+        let FitOptions { estimator, stop, n_iter, tol, prior, classifier, .. } = *options;
+        hash(
+            hasher,
+            &[estimator as u64, stop as u64, n_iter as u64, tol.to_bits(), classifier.is_some().into()],
+        );
+        hash(hasher, prior.unwrap_or_default());
+        for tables in [options.history, options.initial_errors] {
+            hash(hasher, tables.map_or(&[], |tables| tables.pairs.workers()));
+            hash(hasher, tables.map_or(&[], |tables| tables.pairs.labels()));
+            hash(hasher, tables.map_or(&[], |tables| tables.rows.values()));
+        }
+    })?;
+    context.agree("the model to update", |hasher| {
+        hash(hasher, earlier.map_or(&[], |earlier| earlier.model.pairs.workers()));
+        hash(hasher, earlier.map_or(&[], |earlier| earlier.model.pairs.labels()));
+        hash(hasher, earlier.map_or(&[], |earlier| earlier.model.counts.values()));
     })
+}
+
+fn hash<T: bytemuck::Pod>(hasher: &mut crc32fast::Hasher, values: &[T]) {
+    hasher.update(&(values.len() as u64).to_le_bytes());
+    hasher.update(bytemuck::cast_slice(values));
 }
 
 /// The pairs that any rank has.

@@ -1,6 +1,7 @@
 //! The confusion matrix of a typical worker: the whole crowd's, smoothed.
 
 use super::engine::add;
+use super::rows::add_row;
 use super::table::Table;
 use crate::annotations::Pairs;
 use crate::{Result, memory};
@@ -87,7 +88,7 @@ impl Typical {
     pub fn pool(&mut self, labels: &[u32], counts: &[f64], stride: usize) {
         let pooled = self.rows.values_mut();
         for (&label, row) in labels.iter().zip(counts.chunks_exact(stride)) {
-            add(&mut pooled[self.row_of[label as usize] as usize * stride..][..stride], row);
+            add_row(&mut pooled[self.row_of[label as usize] as usize * stride..][..stride], row);
         }
     }
 }

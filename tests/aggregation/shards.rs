@@ -75,14 +75,18 @@ fn crowd() -> Crowd {
 
 #[test]
 fn ranks_get_the_result_of_one_process() {
-    let (crowd, known) = (crowd(), gold(&[1, 2, 3], &[0, 1, 2]));
-    for estimator in ESTIMATORS {
+    let (with_copy, known) = (crowd(), gold(&[1, 2, 3], &[0, 1, 2]));
+    let mut without_copy = with_copy.clone();
+    without_copy.rows.retain(|row| row[1] != 6);
+    for (estimator, crowd) in
+        ESTIMATORS.into_iter().flat_map(|estimator| [(estimator, &with_copy), (estimator, &without_copy)])
+    {
         let options = FitOptions { gold: Some(&known), ..with(estimator) };
         let whole = crowd.fit(options);
         let updated = whole.update(&mut Context::default(), &crowd.annotations(), &options).unwrap();
         for (earlier, wanted) in [(None, &whole), (Some(&whole), &updated)] {
             let models: Vec<Model> = on_ranks(4, None, |rank, context| {
-                let annotations = shard(&crowd, rank).annotations_in(context).unwrap();
+                let annotations = shard(crowd, rank).annotations_in(context).unwrap();
                 let options = FitOptions { gold: options.gold.filter(|_| rank == 0), ..options };
                 match earlier {
                     Some(model) => model.update(context, &annotations, &options).unwrap(),

@@ -79,6 +79,7 @@ impl Pass<'_> {
             start: &starts[..stride],
             q,
             exponents: &mut memory::zeroed(stride)?,
+            live_strips: &mut memory::zeroed(stride)?,
             class_totals,
             likelihood: LogProduct::default(),
             products,
@@ -150,6 +151,7 @@ struct State<'a> {
     start: &'a [f64],
     q: &'a mut [f64],
     exponents: &'a mut [i64],
+    live_strips: &'a mut [usize],
     class_totals: &'a mut [f64],
     likelihood: LogProduct,
     /// A group's rows combined, their sums, and what scales them to the posterior.
@@ -203,7 +205,8 @@ impl State<'_> {
                 let n = bucket.votes_per_task;
                 for i in tasks {
                     let task = bucket.first_task + usize::from(bucket.offsets[i]);
-                    self.task::<S, V, N, WIDE>(simd, task, &bucket.votes[i * n..][..n]);
+                    let (votes, later) = bucket.votes[i * n..].split_at(n);
+                    self.task::<S, V, N, WIDE>(simd, task, votes, &later[..later.len().min(n).min(8)]);
                 }
             },
         );

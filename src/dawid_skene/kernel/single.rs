@@ -8,6 +8,8 @@ use std::f64::consts::LN_2;
 
 /// No factor is below 1e-35, so this many can be multiplied before the exponents are taken out.
 const FACTORS_PER_RESCALE: usize = 8;
+/// Billions of terms this small, summed, are still rounding error on the floor of a count.
+const NEGLIGIBLE: f64 = 1e-32;
 
 impl State<'_> {
     #[inline(always)]
@@ -16,6 +18,7 @@ impl State<'_> {
         simd: S,
         task: usize,
         votes: &[u32],
+        upcoming: &[u32],
     ) {
         let (k, width, combine, rows) = (self.k, N * V::LEN, self.pass.combine, self.rows);
         let stride = if WIDE { self.start.len() } else { width };
@@ -37,6 +40,11 @@ impl State<'_> {
                     value = value.combine(combine, factor);
                 }
                 value.store(&mut q[at..]);
+                if WIDE && step == 0 {
+                    upcoming
+                        .iter()
+                        .for_each(|&vote| prefetch(rows.as_ptr().wrapping_add(vote as usize * stride + at)));
+                }
             }
             if rescales {
                 for (value, exponent) in q.iter_mut().zip(exponents.iter_mut()) {
@@ -84,19 +92,35 @@ impl State<'_> {
                 *out = value / sum;
             }
         }
-        let scale = 1.0 / sum;
-        for (strip, totals) in q.chunks_exact_mut(width).zip(self.class_totals.chunks_exact_mut(width)) {
+        // With many classes most of a posterior is negligible, and its strips need not touch the counts.
+        let (scale, mut n_live) = (1.0 / sum, 0);
+        let live = &mut self.live_strips[..stride / width];
+        for (at, strip) in (0..).step_by(width).zip(q.chunks_exact_mut(width)) {
             let value = Strip::<S, V, N>::load(simd, strip).scaled(simd, scale).scaled(simd, weight);
             value.store(strip);
-            value.add_to(simd, totals);
+            live[n_live] = at;
+            n_live += usize::from(!WIDE || value.any_above(NEGLIGIBLE));
         }
-        if let Some(counts) = self.counts.as_deref_mut() {
+        let Some(counts) = self.counts.as_deref_mut() else { return };
+        for &at in &live[..n_live] {
+            let value = Strip::<S, V, N>::load(simd, &q[at..]);
+            value.add_to(simd, &mut self.class_totals[at..]);
             for &vote in votes {
-                let row = &mut counts[vote as usize * stride..][..stride];
-                for (strip, counts) in q.chunks_exact(width).zip(row.chunks_exact_mut(width)) {
-                    Strip::<S, V, N>::load(simd, strip).add_to(simd, counts);
-                }
+                let start = vote as usize * stride + at;
+                // SAFETY: as for the rows above.
+                value.add_to(simd, unsafe { counts.get_unchecked_mut(start..start + width) });
             }
         }
     }
+}
+
+#[inline(always)]
+fn prefetch(address: *const f64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, and every x86-64 CPU has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast())
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }

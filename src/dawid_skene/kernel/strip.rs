@@ -61,6 +61,15 @@ impl<S: Simd, V: Vector<S>, const N: usize> Strip<S, V, N> {
     }
 
     #[inline(always)]
+    pub fn any_above(self, bound: f64) -> bool {
+        let mut any = false;
+        for i in 0..N {
+            any |= self.0[i].simd_gt(bound).any_true();
+        }
+        any
+    }
+
+    #[inline(always)]
     pub fn sum(self) -> f64 {
         let mut total = self.0[0];
         for i in 1..N {

@@ -1,6 +1,7 @@
 //! The robust estimator's runs of EM.
 
-use super::shrinkage::{Feed, Setting, Step, Summary, extrapolate};
+use super::feeding::{Feed, Setting, Summary, extrapolate};
+use super::shrinkage::Step;
 use crate::dawid_skene::FitOptions;
 use crate::dawid_skene::engine::{Engine, Parameters};
 use crate::dawid_skene::fit::Trace;

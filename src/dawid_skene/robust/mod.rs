@@ -6,6 +6,8 @@
 
 mod copies;
 mod dependence;
+mod feeding;
+mod inspection;
 mod iterations;
 mod lightness;
 pub mod repeats;

@@ -1,8 +1,9 @@
 //! Makes the parameters that tasks are scored with safer than the reported ones, as far as the model is in doubt.
 
 use super::dependence::FULL_DOUBT;
+use super::feeding::{Setting, Summary};
 use super::iterations::{LEAST_PULL, MainRun, refit};
-use super::shrinkage::{Setting, Summary, one_skill_entry};
+use super::shrinkage::one_skill_entry;
 use crate::dawid_skene::engine::{Engine, Parameters};
 use crate::dawid_skene::scoring::Tempering;
 use crate::dawid_skene::typical::Typical;

@@ -3,9 +3,10 @@
 //! Four tables of a row for each pair serve all stages in turn, since with many classes they are the memory.
 
 use super::dependence::{self, Moments};
+use super::feeding::{Feed, Setting};
 use super::iterations::{self, MainRun};
 use super::safeguards::{self, Evidence};
-use super::shrinkage::{Feed, Setting, Step};
+use super::shrinkage::Step;
 use super::{Robust, sharpness};
 use crate::dawid_skene::engine::{Engine, Parameters, add};
 use crate::dawid_skene::fit::Estimate;
@@ -55,7 +56,9 @@ impl Started<'_> {
         let summary = setting.feed(context, &engine, run.feed(), &run.totals.classes, &mut errors)?;
         let boosts = setting.report(context, &engine, &summary, run.pull, &mut errors)?;
         copy_from_leaders(problem, &leaders, &mut errors);
-        if !std::ptr::eq(engine.votes, problem.votes()) {
+        let mut rewritten = [f64::from(!std::ptr::eq(engine.votes, problem.votes()))];
+        context.sum_across([&mut rewritten])?;
+        if rewritten[0] > 0.0 {
             // Reports on workers count every answer, and not only the votes that were left.
             recount(context, problem, probas, &mut run.counts)?;
         }

@@ -1,0 +1,154 @@
+//! The first half of a robust M-step: the counts that it starts from, and what they say of the crowd.
+
+use super::lightness::Lightness;
+use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::likelihood::floored_shares;
+use crate::dawid_skene::problem::Problem;
+use crate::dawid_skene::rows::{at_least, by_stride, update, weigh};
+use crate::dawid_skene::table::Table;
+use crate::dawid_skene::typical::{Crowd, Typical};
+use crate::{Context, Result, memory};
+use std::ops::Range;
+
+/// Pseudo-tasks for each class in the prior.
+const PRIOR_TASKS: f64 = 1.0;
+
+/// What stays the same throughout a fit.
+pub struct Setting<'a> {
+    /// The counts of the vote shares, and their tasks of each class.
+    pub shares: Table,
+    pub share_totals: Vec<f64>,
+    /// Each pair's number of votes.
+    pub sizes: Vec<f64>,
+    /// A worker's lightness is the weight of the vote shares in its counts.
+    pub lightness: Lightness,
+    /// The caller's history, and the counts of earlier batches.
+    pub history: Option<&'a Table>,
+    /// Earlier batches, pooled, and their tasks of each class.
+    past: Typical,
+    past_totals: Option<&'a [f64]>,
+    pub fixed_prior: Option<&'a [f64]>,
+}
+
+/// Which counts an M-step starts from.
+#[derive(Clone, Copy)]
+pub enum Feed<'a> {
+    /// These, moved by a share towards the vote shares.
+    Anchored(&'a Table, f64),
+    /// The latest, carried on by a share of the way that they have come from the previous ones.
+    Extrapolated { latest: &'a Table, previous: &'a Table, momentum: f64 },
+}
+
+/// What the fed counts say of the crowd.
+pub struct Summary {
+    pub crowd: Crowd,
+    pub typical: Typical,
+    pub priors: Vec<f64>,
+    /// Weighs the classes equally, so that a skill is a balanced accuracy. Padded with zeros, like the next.
+    pub balance: Vec<f64>,
+    pub diagonal: Vec<f64>,
+}
+
+/// The step from `previous` to `latest`, carried on, but at most halving a count.
+#[inline(always)]
+pub fn extrapolate(latest: f64, previous: f64, momentum: f64) -> f64 {
+    at_least(latest / 2.0, latest + momentum * (latest - previous))
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(
+        context: &mut Context,
+        problem: &Problem<'a>,
+        engine: &Engine,
+        (shares, share_totals): (Table, Vec<f64>),
+        history: Option<&'a Table>,
+    ) -> Result<Self> {
+        let sizes =
+            memory::collect(shares.values().chunks_exact(shares.stride()).map(|row| weigh(row, |_| 1.0)))?;
+        let lightness = Lightness::measure(context, problem, engine, &sizes)?;
+        let mut past = Typical::zeros(engine.pairs, engine.k)?;
+        problem
+            .past_counts()?
+            .inspect(|counts| past.pool(engine.pairs.labels(), counts.values(), counts.stride()));
+        let (past_totals, fixed_prior) = (problem.past_totals(), problem.options.prior);
+        Ok(Self { shares, share_totals, sizes, lightness, history, past, past_totals, fixed_prior })
+    }
+
+    /// Writes the fed counts to `rows`. `totals` are their tasks of each class.
+    pub fn feed(
+        &self,
+        context: &mut Context,
+        engine: &Engine,
+        feed: Feed,
+        totals: &[f64],
+        rows: &mut Table,
+    ) -> Result<Summary> {
+        let (pairs, instruction_set, stride) = (engine.pairs, context.instruction_set, rows.stride());
+        let work = |pooled: &mut Typical, workers: Range<usize>, rows: &mut [f64]| {
+            let own = pairs.of_workers(workers);
+            by_stride(
+                instruction_set,
+                stride,
+                #[inline(always)]
+                |stride| {
+                    for (pair, row) in own.clone().zip(rows.chunks_exact_mut(stride)) {
+                        self.feed_row(
+                            feed,
+                            pair,
+                            self.lightness.of_workers[pairs.workers()[pair] as usize],
+                            row,
+                        );
+                    }
+                    pooled.pool(&pairs.labels()[own.clone()], rows, stride);
+                },
+            );
+        };
+        let parts = engine.fold_workers(context, rows, || self.past.blank(), work)?;
+        let mut pooled = self.past.blank()?;
+        parts.iter().chain([&self.past]).for_each(|part| add(pooled.rows.values_mut(), part.rows.values()));
+        let mut totals = memory::copied(totals)?;
+        add(&mut totals, self.past_totals.unwrap_or_default());
+
+        let (k, crowd) = (engine.k, Crowd::new(pooled, &totals)?);
+        let all = totals.iter().sum::<f64>() + k as f64 * PRIOR_TASKS;
+        let shares = memory::collect(totals.iter().map(|tasks| (tasks + PRIOR_TASKS) / all))?;
+        let typical = crowd.typical()?;
+        let padded = |value: &dyn Fn(usize) -> f64| {
+            memory::collect((0..stride).map(|class| if class < k { value(class) } else { 0.0 }))
+        };
+        let (balance, diagonal) =
+            (padded(&|class| 1.0 / (k as f64 * shares[class]))?, padded(&|class| typical.diagonal[class])?);
+        let priors = self.fixed_prior.map_or(Ok(shares), floored_shares)?;
+        Ok(Summary { crowd, typical, priors, balance, diagonal })
+    }
+
+    #[inline(always)]
+    fn feed_row(&self, feed: Feed, pair: usize, lightness: f64, row: &mut [f64]) {
+        let span = pair * row.len()..(pair + 1) * row.len();
+        let shares = &self.shares.values()[span.clone()];
+        match feed {
+            Feed::Anchored(counts, anchor) => {
+                let weight = lightness + anchor * (1.0 - lightness);
+                update(row, [&counts.values()[span], shares], |_, _, [count, share]| {
+                    count * (1.0 - weight) + share * weight
+                });
+            }
+            Feed::Extrapolated { latest, previous, momentum } => {
+                let counts = [&latest.values()[span.clone()], &previous.values()[span]];
+                update(row, counts, |_, _, [latest, previous]| extrapolate(latest, previous, momentum));
+                let scale =
+                    (1.0 - lightness) * self.sizes[pair] / at_least(f64::MIN_POSITIVE, weigh(row, |_| 1.0));
+                update(row, [shares], |_, count, [share]| count * scale + share * lightness);
+            }
+        }
+    }
+
+    /// A pair's history, or zeros.
+    #[inline(always)]
+    pub fn history_of(&self, pair: usize, stride: usize) -> &[f64] {
+        match self.history {
+            Some(history) => &history.values()[pair * stride..][..stride],
+            None => &self.past.rows.values()[..stride],
+        }
+    }
+}
