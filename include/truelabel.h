@@ -1537,6 +1537,9 @@ tl_status tl_label_posterior_f32(struct tl_context *context,
  *  - raw_counts[given][true]: how many examples have that label and guess; at least 1 on the diagonal.
  *  - confident_joint[given][true]: those counts calibrated, so that each row sums to its label's count.
  *  - joint[given][true]: the confident joint over `n`.
+ *
+ * With tl_context_set_allreduce, each rank gives its own examples, which may be none, and gets their guesses;
+ * the other outputs are of all ranks together.
  */
 tl_status tl_compute_confident_joint(struct tl_context *context,
                                      const int32_t *labels,

@@ -73,7 +73,9 @@ impl Part {
 /// Examples with one given label each, and a classifier's out-of-sample probabilities for them.
 pub struct Examples<'a> {
     probabilities: Probabilities<'a>,
+    /// Like the sums of the label's probability, these cover all ranks of a sharded call.
     label_counts: Vec<usize>,
+    own_sums: Vec<i128>,
     records: Vec<Record>,
     parts: Vec<Part>,
     part_rows: usize,
@@ -91,7 +93,7 @@ impl<'a> Examples<'a> {
     }
 
     fn scan(context: &mut Context, labels: &[i32], pred_probs: Floats<'a>, classes: usize) -> Result<Self> {
-        ensure!(!labels.is_empty(), "there are no labels");
+        context.agree("the number of classes", |hasher| hasher.update(&(classes as u64).to_le_bytes()))?;
         let probabilities =
             Probabilities::unchecked(context, "pred_probs", pred_probs, labels.len(), classes)?;
         context.report(c"reading probabilities", 0, 0)?;
@@ -108,10 +110,10 @@ impl<'a> Examples<'a> {
         })?;
         // SAFETY: every part has succeeded, and so has written each of its records.
         unsafe { records.set_len(labels.len()) };
-        let count = |class| parts.iter().map(|part| part.of_class(class).len()).sum();
-        let label_counts: Vec<usize> = memory::collect((0..classes).map(count))?;
+        let (label_counts, own_sums) = totals(context, &parts, classes)?;
+        ensure!(label_counts.iter().any(|&count| count > 0), "there are no labels");
         warn_of_classes(context, classes, |class| label_counts[class] == 0, "has no examples");
-        Ok(Self { probabilities, label_counts, records, parts, part_rows })
+        Ok(Self { probabilities, label_counts, own_sums, records, parts, part_rows })
     }
 
     /// The number of examples.
@@ -136,7 +138,7 @@ impl<'a> Examples<'a> {
 
     /// The mean probability of the label among the examples that have it.
     pub(super) fn mean_own(&self, class: usize) -> Option<f64> {
-        let sum: i128 = self.parts.iter().map(|part| part.own_sums[class]).sum();
+        let sum = self.own_sums[class];
         (self.label_counts[class] > 0).then(|| sum as f64 / FIXED_POINT / self.label_counts[class] as f64)
     }
 
@@ -187,6 +189,23 @@ impl<'a> Examples<'a> {
     pub(super) fn threads(&self, context: &mut Context) -> usize {
         context.threads_for(self.rows().saturating_mul(10).saturating_add(self.classes().saturating_pow(2)))
     }
+}
+
+/// Each label's number of examples, and the sum of their probabilities of it.
+fn totals(context: &mut Context, parts: &[Part], classes: usize) -> Result<(Vec<usize>, Vec<i128>)> {
+    let mut totals = memory::collect((0..classes).map(|class| {
+        let count: usize = parts.iter().map(|part| part.of_class(class).len()).sum();
+        let sum: i128 = parts.iter().map(|part| part.own_sums[class]).sum();
+        // In pieces this small, doubles add exactly.
+        [count as f64, (sum >> 64) as f64, f64::from((sum >> 32) as u32), f64::from(sum as u32)]
+    }))?;
+    context.sum_across([totals.as_flattened_mut()])?;
+    let joined =
+        |&[_, high, middle, low]: &[f64; 4]| ((high as i128) << 64) + ((middle as i128) << 32) + low as i128;
+    Ok((
+        memory::collect(totals.iter().map(|total| total[0] as usize))?,
+        memory::collect(totals.iter().map(joined))?,
+    ))
 }
 
 struct Scanner<'a> {

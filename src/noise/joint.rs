@@ -78,7 +78,14 @@ impl Examples<'_> {
             self.for_class(label, pulse, |row, record| {
                 tally.add(self.guess(thresholds, row, label, record))
             })?;
-            tally.write(label, joint_row);
+            tally.copy_to(joint_row);
+            Ok(())
+        })?;
+        let supplied = bytemuck::cast_slice(&thresholds.values);
+        context.agree("the thresholds", |hasher| hasher.update(supplied))?;
+        context.sum_across([joint.values_mut()])?;
+        context.for_each(threads, joint.rows_mut().enumerate(), |(label, joint_row), _| {
+            raise_diagonal(label, joint_row);
             if calibrate { calibrate_row(joint_row, self.label_counts()[label]) } else { Ok(()) }
         })?;
         Ok(joint)
@@ -162,7 +169,15 @@ impl Tally {
 
     /// Writes the label's row of the confident joint.
     pub fn write(&self, label: usize, row: &mut [f64]) {
-        row.iter_mut().zip(&self.0).for_each(|(out, &count)| *out = count as i64 as f64);
-        row[label] = row[label].max(1.0);
+        self.copy_to(row);
+        raise_diagonal(label, row);
     }
+
+    fn copy_to(&self, row: &mut [f64]) {
+        row.iter_mut().zip(&self.0).for_each(|(out, &count)| *out = count as i64 as f64);
+    }
+}
+
+fn raise_diagonal(label: usize, row: &mut [f64]) {
+    row[label] = row[label].max(1.0);
 }

@@ -51,6 +51,10 @@ impl Matrix {
         &self.values
     }
 
+    pub(super) fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
     /// One row.
     pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.classes..][..self.classes]

@@ -1,15 +1,17 @@
 //! Fits sharded by task, with threads standing in for ranks.
 
+use crate::classifier::classify;
 use crate::crowd::{Crowd, ESTIMATORS, assert_close, assert_fails, errors, gold, with};
 use crate::simulation::World;
 use fastrand::Rng;
 use std::ops::ControlFlow;
 use std::sync::{Barrier, Mutex};
-use truelabel::dawid_skene::{FitOptions, Model, fit};
+use truelabel::dawid_skene::{Classifier, FitOptions, Model, fit};
+use truelabel::noise::{Examples, Probabilities};
 use truelabel::{Context, Peers, Result};
 
 /// Runs `work` as each of `ranks` ranks. The last one cancels at report `cancel_at`.
-pub fn on_ranks<T: Send>(
+fn on_ranks<T: Send>(
     ranks: usize,
     cancel_at: Option<usize>,
     work: impl Fn(usize, &mut Context) -> T + Sync,
@@ -136,4 +138,44 @@ fn a_failure_on_one_rank_ends_the_fit_on_all() {
         "disagree on the classes",
         "disagree on the classes",
     );
+}
+
+#[test]
+fn a_classifier_and_the_confident_joint_shard_too() {
+    let (crowd, random) = (crowd(), &mut Rng::with_seed(2));
+    let labels: Vec<_> = (0..400).map(|task| crowd.rows[5 * task][2]).collect();
+    let (probabilities, classifier) =
+        classify(random, &labels.iter().map(|&label| label as usize).collect::<Vec<_>>(), 3, 1.5, 1.0);
+    let own = |rank: usize| BOUNDS[rank] as usize..BOUNDS[rank + 1] as usize;
+    let own_probabilities = |rank| &probabilities[3 * own(rank).start..3 * own(rank).end];
+
+    let models = on_ranks(4, None, |rank, context| {
+        let view = Probabilities::new(context, "probabilities", own_probabilities(rank), own(rank).len(), 3)
+            .unwrap();
+        let (annotations, classifier) =
+            (shard(&crowd, rank).annotations_in(context).unwrap(), Classifier::new(&view).unwrap());
+        fit(context, &annotations, &FitOptions { classifier: Some(&classifier), ..FitOptions::default() })
+            .unwrap()
+    });
+    let whole = crowd.fit(FitOptions { classifier: Some(&classifier), ..FitOptions::default() });
+    assert!(whole.classifier_trust() > 0.0);
+    assert_close(
+        &models.iter().flat_map(|model| model.probas()).copied().collect::<Vec<_>>(),
+        whole.probas(),
+        1e-9,
+        "probas",
+    );
+
+    let joint = |context: &mut Context, labels: &[i32], probabilities: &[f64]| {
+        let examples = Examples::new(context, labels, probabilities, 3).unwrap();
+        let thresholds = examples.thresholds(context, None).unwrap();
+        let joint = examples.confident_joint(context, &thresholds, true);
+        (thresholds.values().to_vec(), context.conclude(joint).unwrap().values().to_vec())
+    };
+    let whole = joint(&mut Context::default(), &labels, &probabilities);
+    for ranks in
+        on_ranks(4, None, |rank, context| joint(context, &labels[own(rank)], own_probabilities(rank)))
+    {
+        assert_eq!(ranks, whole);
+    }
 }

@@ -5,7 +5,7 @@ use super::latent::{LatentOut, latent_options, tl_latent_options};
 use super::{Data, Out, Precision, matrix};
 use crate::MISSING;
 use crate::ffi::arguments::optional_input;
-use crate::ffi::context::{call, tl_context};
+use crate::ffi::context::{Role, call, call_as, tl_context};
 use crate::ffi::status::tl_status;
 use crate::noise::{calibrate_confident_joint, joint_from_counts, label_counts};
 
@@ -17,6 +17,9 @@ use crate::noise::{calibrate_confident_joint, joint_from_counts, label_counts};
 ///  - raw_counts[given][true]: how many examples have that label and guess; at least 1 on the diagonal.
 ///  - confident_joint[given][true]: those counts calibrated, so that each row sums to its label's count.
 ///  - joint[given][true]: the confident joint over `n`.
+///
+/// With tl_context_set_allreduce, each rank gives its own examples, which may be none, and gets their guesses;
+/// the other outputs are of all ranks together.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tl_compute_confident_joint(
     context: *mut tl_context,
@@ -82,7 +85,7 @@ unsafe fn compute_confident_joint(
 ) -> tl_status {
     // SAFETY: handles are NULL or live, and arrays are NULL or have the stated sizes.
     unsafe {
-        call(context, |context| {
+        call_as(Role::Collective, context, |context| {
             let (options, k) = (issue_options(options)?, data.k);
             let thresholds_out = Out::new(thresholds, k, "thresholds")?;
             let guesses_out = Out::new(guesses, data.n, "guesses")?;
@@ -94,8 +97,9 @@ unsafe fn compute_confident_joint(
             let examples = data.examples(context)?;
             let thresholds = examples.thresholds(context, options.thresholds)?;
             let guesses = guesses_out.wanted().then(|| examples.guesses(context, &thresholds)).transpose()?;
-            if matrices_out.iter().any(Out::wanted) {
-                let raw = examples.confident_joint(context, &thresholds, false)?;
+            if context.is_shard || matrices_out.iter().any(Out::wanted) {
+                let raw = examples.confident_joint(context, &thresholds, false);
+                let raw = context.conclude(raw)?;
                 let calibrated = calibrate_confident_joint(context, &raw, examples.label_counts())?;
                 let joint = joint_from_counts(context, &calibrated)?;
                 for (out, matrix) in matrices_out.into_iter().zip([raw, calibrated, joint]) {
