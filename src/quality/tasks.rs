@@ -19,6 +19,7 @@ pub struct TaskQuality {
     /// The posterior's entropy, in nats.
     pub entropy: f64,
     /// How much one more vote, from a worker like the pooled crowd, is expected to lower the Brier score.
+    /// It has single precision.
     pub gain: f64,
 }
 
@@ -49,27 +50,27 @@ pub fn task_report(context: &mut Context, model: &Model) -> Result<Vec<TaskQuali
 
 /// The tasks by falling gain; of equal ones, the lowest first.
 pub fn rank_by_gain(context: &mut Context, report: &[TaskQuality]) -> Result<Vec<u32>> {
-    // Gains are not negative, so their bits are ordered as they are.
-    let key =
-        |(task, quality): (usize, &TaskQuality)| u128::from(!quality.gain.to_bits()) << 32 | task as u128;
-    let mut keys = memory::collect(report.iter().enumerate().map(key))?;
-    let threads = context.threads_for(keys.len().saturating_mul(20));
-    // Halving at the median leaves runs that threads can sort on their own, each in a moment.
-    let run = keys.len().div_ceil(threads).clamp(1, 1 << 20);
-    let mut span = run * keys.len().div_ceil(run).next_power_of_two();
-    while span > run {
-        let half = span / 2;
-        context.for_each(threads, keys.chunks_mut(span).filter(|keys| keys.len() > half), |keys, _| {
-            keys.select_nth_unstable(half);
-            Ok(())
-        })?;
-        span = half;
+    const BITS: usize = 11;
+    // A stable radix sort. Gains are not negative, so their bits are ordered as they are.
+    let key = |(quality, task): (&TaskQuality, u32)| [!(quality.gain as f32).to_bits(), task];
+    let (mut keys, mut sorted) =
+        (memory::collect(report.iter().zip(0..).map(key))?, memory::zeroed(report.len())?);
+    for shift in (0..32).step_by(BITS) {
+        let digit = |key: &[u32; 2]| (key[0] >> shift) as usize % (1 << BITS);
+        let mut places = [0u32; 1 << BITS];
+        keys.iter().for_each(|key| places[digit(key)] += 1);
+        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        for keys in keys.chunks(1 << 20) {
+            context.poll()?;
+            for key in keys {
+                let place = &mut places[digit(key)];
+                sorted[*place as usize] = *key;
+                *place += 1;
+            }
+        }
+        std::mem::swap(&mut keys, &mut sorted);
     }
-    context.for_each(threads, keys.chunks_mut(run), |keys, _| {
-        keys.sort_unstable();
-        Ok(())
-    })?;
-    memory::collect(keys.iter().map(|&key| key as u32))
+    memory::collect(keys.iter().map(|key| key[1]))
 }
 
 /// A worker who answers as the pooled crowd does.
@@ -133,7 +134,7 @@ impl Voter {
         let after =
             sum_of(squares, chances, |square, chance| (square + even_square) / (chance + even_chance));
         let gain = after - sum_of_squares(posterior);
-        // Less is rounding error, which would put settled tasks in a random order.
-        if gain > 1e-14 { gain } else { 0.0 }
+        // Rounding error must not decide the order of tasks that are settled, or alike.
+        if gain > 1e-14 { f64::from(gain as f32) } else { 0.0 }
     }
 }

@@ -57,7 +57,7 @@ fn undefined_agreement_is_an_error() {
     }
 }
 
-/// The example with four observers in Krippendorff's "Computing Krippendorff's Alpha-Reliability" (2011).
+/// Krippendorff's own example, with four observers and gaps.
 #[test]
 fn krippendorffs_example() {
     let words = "aa.a bbcb cccc cccc bbbb abcd dddd aaba bbbb .eee ..aa ..c.";

@@ -1,4 +1,4 @@
-//! ActiveLab (Goh and Mueller, 2023): which examples to label next, whether or not they have votes.
+//! Which examples to label next, whether or not they have votes.
 
 use super::ballots::Ballots;
 use super::{Blend, CrowdlabOptions, largest, temperature};

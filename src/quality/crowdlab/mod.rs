@@ -1,4 +1,4 @@
-//! CROWDLAB (Goh, Tkachenko and Mueller, 2022): a weighted mean of a classifier's probabilities and the votes,
+//! CROWDLAB, cleanlab's method: a weighted mean of a classifier's probabilities and the votes,
 //! in which the classifier and each worker weigh as much as they agree with the others.
 //!
 //! The classifier has a row for every task. A task without votes plays no part in any weight.
