@@ -1,12 +1,9 @@
 //! How far the votes agree, beyond what chance would give. No model is involved.
 
-use super::{add, sum, sum_of_squares};
+use super::{LARGEST_WEIGHT, add, sum, sum_of_squares};
 use crate::annotations::{Annotations, Id};
 use crate::error::{ensure, invalid};
 use crate::{Context, Result, memory};
-
-/// The largest weight, as in a fit.
-const LARGEST_WEIGHT: f64 = 1e15;
 
 /// A coefficient of agreement: 1 is perfect, 0 is chance, and below 0 is systematic disagreement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

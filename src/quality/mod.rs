@@ -27,11 +27,14 @@ pub use crowdlab::{
     ActiveLearningScores, Consensus, Crowdlab, CrowdlabOptions, CrowdlabTask, CrowdlabWorker,
     active_learning_scores, crowdlab, majority_vote,
 };
-pub use intervals::{Interval, IntervalOptions, Intervals, intervals};
+pub use intervals::{Interval, IntervalOptions, Intervals, accuracy_intervals, intervals, prior_intervals};
 pub use noise_matrices::{NoiseMatrices, noise_matrices};
 pub use scoring::{Scores, confusion, score};
 pub use tasks::{TaskQuality, rank_by_gain, task_report};
 pub use workers::{ClassRates, WorkerQuality, class_rates, worker_report};
+
+/// The largest weight that a fit takes for a task.
+const LARGEST_WEIGHT: f64 = 1e15;
 
 /// Adds `values` to `sums`, element by element.
 #[inline(always)]

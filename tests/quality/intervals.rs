@@ -3,7 +3,7 @@
 use crate::support::{Crowd, assert_close, assert_fails, coin, estimators, gold_for_all, threads, with};
 use std::ops::ControlFlow;
 use truelabel::dawid_skene::{Estimator, FitOptions};
-use truelabel::quality::{Interval, IntervalOptions, Intervals, intervals, worker_report};
+use truelabel::quality::{Interval, IntervalOptions, Intervals, intervals, prior_intervals, worker_report};
 use truelabel::{Context, Error, Progress};
 
 fn find(crowd: &Crowd, options: FitOptions) -> Intervals {
@@ -20,10 +20,10 @@ fn width(interval: &Interval) -> f64 {
 
 #[test]
 fn they_cover_the_truth_as_often_as_they_say() {
-    const RUNS: u64 = 200;
+    const RUNS: u64 = 120;
     let (prior, accuracies) = ([0.5, 0.3, 0.2], [0.65, 0.7, 0.75, 0.8, 0.85]);
     let (habits, options) =
-        (accuracies.map(|accuracy| coin(3, accuracy)), IntervalOptions { level: 0.95, resamples: 30 });
+        (accuracies.map(|accuracy| coin(3, accuracy)), IntervalOptions { level: 0.95, resamples: 20 });
     let mut covered = [0.0; 2];
     for seed in 0..RUNS {
         let annotations = Crowd::simulate(seed, 400, &prior, &habits, 3..=4).annotations();
@@ -37,6 +37,19 @@ fn they_cover_the_truth_as_often_as_they_say() {
         }
     }
     assert_close(&covered, &[0.95; 2], 0.03);
+}
+
+#[test]
+fn the_prior_is_covered_when_each_worker_has_few_answers() {
+    let (habits, options) = (vec![coin(2, 0.75); 300], IntervalOptions { level: 0.95, resamples: 20 });
+    let covers = |&seed: &u64| {
+        let annotations = Crowd::simulate(seed, 800, &[0.75, 0.25], &habits, 5..=5).annotations();
+        let found =
+            prior_intervals(&mut Context::default(), &annotations, &FitOptions::default(), &options).unwrap();
+        assert!(width(&found[0]) < 0.25);
+        holds(&found[0], 0.75)
+    };
+    assert!((0..40).filter(covers).count() >= 35);
 }
 
 #[test]

@@ -63,9 +63,10 @@ pub unsafe extern "C" fn tl_dawid_skene_worker_report(
     }
 }
 
-/// Confidence intervals for each worker's accuracy and each class's prior, around the figures that a fit of
-/// these annotations with these options gives. `level` is their coverage (0 means 0.95). The model is fitted
-/// again `resamples` times (0 means 100) on the threads, with random weights that are the same in every call.
+/// Confidence intervals for each worker's accuracy and each class's prior. They hold the figures that a fit of
+/// these annotations with these options gives. `level` is their coverage (0 means 0.95). Each of the two kinds
+/// that is asked for costs `resamples` more fits (0 means 100), on the threads, with random weights that are
+/// the same in every call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tl_dawid_skene_intervals(
     context: *mut tl_context,
@@ -99,8 +100,14 @@ pub unsafe extern "C" fn tl_dawid_skene_intervals(
             let names = ["accuracy_low", "accuracy_high"];
             let accuracy = ends(accuracy_low, accuracy_high, n_workers, workers, "n_workers", names)?;
             let priors = ends(prior_low, prior_high, n_classes, k, "n_classes", ["prior_low", "prior_high"])?;
-            let found = quality::intervals(context, annotations, &fit_options(options)?, &settings)?;
-            for ((low, high), found) in [(accuracy, found.accuracy), (priors, found.priors)] {
+            let (options, mut found) = (fit_options(options)?, [Vec::new(), Vec::new()]);
+            if accuracy.0.wanted() || accuracy.1.wanted() {
+                found[0] = quality::accuracy_intervals(context, annotations, &options, &settings)?;
+            }
+            if priors.0.wanted() || priors.1.wanted() {
+                found[1] = quality::prior_intervals(context, annotations, &options, &settings)?;
+            }
+            for ((low, high), found) in [accuracy, priors].into_iter().zip(found) {
                 low.fill(found.iter().map(|interval| interval.low));
                 high.fill(found.iter().map(|interval| interval.high));
             }
