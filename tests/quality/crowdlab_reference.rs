@@ -9,7 +9,7 @@ use truelabel::quality::{Consensus, CrowdlabOptions, active_learning_scores, cro
 use truelabel::{Context, Layout, MISSING};
 
 struct Case<'a> {
-    context: Context<'a>,
+    context: Context<'static>,
     inputs: &'a Value,
     expected: &'a Value,
     labels: &'a [i32],
