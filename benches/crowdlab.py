@@ -1,4 +1,4 @@
-"""CROWDLAB against cleanlab, from a matrix of labels with gaps to every result, with a check that they agree.
+"""CROWDLAB against cleanlab, from annotations or from a matrix with gaps to every result, with a check that they agree.
 
 Usage: benches/run crowdlab [--alone]    (--alone leaves cleanlab out, and adds larger inputs)
 """
@@ -38,25 +38,29 @@ def annotations_of(labels: Labels, k: int) -> Any:
     return construct("tl_annotations_from_matrix", labels, *labels.shape, k)
 
 
-def consensus(labels: Labels, probs: Floats) -> tuple[Labels, Floats, Floats]:
+def consensus(annotations: Any, probs: Floats) -> tuple[Labels, Floats, Floats]:
     """Each example's label and quality, and each annotator's quality. The other results are read too."""
     n, k = probs.shape
-    annotations = annotations_of(labels, k)
     found = construct("tl_crowdlab_fit", annotations, probs, n, k, 0, 0)
     classes, by_task, by_worker = np.empty(n, np.int32), np.empty((2, n)), np.empty((3, ANNOTATORS))
     call("tl_crowdlab_tasks", found, classes, *by_task, np.empty(n, np.uint64), np.empty((n, k)), n)
     answers, worst = np.empty(ANNOTATORS, np.uint64), np.empty(ANNOTATORS, np.int32)
     call("tl_crowdlab_workers", found, *by_worker, answers, worst, ANNOTATORS)
     lib.tl_crowdlab_free(found)
-    lib.tl_annotations_free(annotations)
     return classes, by_task[0], by_worker[0]
 
 
-def active_learning(labels: Labels, probs: Floats) -> Floats:
-    annotations, scores = annotations_of(labels, probs.shape[1]), np.empty(len(probs))
+def active_learning(annotations: Any, probs: Floats) -> Floats:
+    scores = np.empty(len(probs))
     call("tl_active_learning_scores", annotations, probs, *probs.shape, None, 0, scores, None)
-    lib.tl_annotations_free(annotations)
     return scores
+
+
+def from_matrix(job: Callable[[Any, Floats], Any], labels: Labels, probs: Floats) -> Any:
+    annotations = annotations_of(labels, probs.shape[1])
+    result = job(annotations, probs)
+    lib.tl_annotations_free(annotations)
+    return result
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -71,28 +75,33 @@ def cleanlab_seconds(labels: Labels, probs: Floats) -> list[float]:
     complete = bool((labels != MISSING).all())
     table = labels if complete else np.where(labels == MISSING, np.nan, labels)
     theirs, seconds = timed(lambda: multiannotator.get_label_quality_multiannotator(table, probs, verbose=False))
-    classes, quality, annotator_quality = consensus(labels, probs)
+    classes, quality, annotator_quality = from_matrix(consensus, labels, probs)
     np.testing.assert_array_equal(classes, theirs["label_quality"]["consensus_label"])
     np.testing.assert_allclose(quality, theirs["label_quality"]["consensus_quality_score"], atol=1e-9)
     np.testing.assert_allclose(annotator_quality, theirs["annotator_stats"].sort_index()["annotator_quality"])
     (scores, _), active_seconds = timed(lambda: multiannotator.get_active_learning_scores(table, probs))
     # With gaps, cleanlab fits its temperature to the wrong classes.
     if complete:
-        np.testing.assert_allclose(active_learning(labels, probs), scores, atol=1e-9)
+        np.testing.assert_allclose(from_matrix(active_learning, labels, probs), scores, atol=1e-9)
     return [seconds, active_seconds]
 
 
 def main() -> None:
     alone = "--alone" in sys.argv
-    print("| examples | classes | votes an example | job | truelabel | cleanlab | ratio |\n" + "|---" * 7 + "|")
+    jobs: dict[str, Callable[[Any, Floats], Any]] = {"consensus": consensus, "active learning": active_learning}
+    print("| examples | classes | votes an example | job | cleanlab | from annotations | from the matrix |")
+    print("|---" * 7 + "|")
     for n, k, votes in SIZES + LARGER * alone:
         labels, probs = made_up(n, k, votes)
-        theirs = [] if alone else cleanlab_seconds(labels, probs)
-        jobs: dict[str, Callable[[Labels, Floats], object]] = {"consensus": consensus, "active learning": active_learning}
-        for index, (name, job) in enumerate(jobs.items()):
-            ours = median_seconds(partial(job, labels, probs), 0.2)
-            peer = f"{theirs[index]:.1f} s | {theirs[index] / ours:,.0f}x" if theirs else " | "
-            print(f"| {n:,} | {k:,} | {votes} | {name} | {1000 * ours:,.1f} ms | {peer} |", flush=True)
+        theirs = [0.0] * len(jobs) if alone else cleanlab_seconds(labels, probs)
+        annotations = annotations_of(labels, k)
+        for (name, job), peer in zip(jobs.items(), theirs, strict=True):
+            cells = [f"{peer:.2f} s" if peer else ""]
+            for work in (partial(job, annotations, probs), partial(from_matrix, job, labels, probs)):
+                ours = median_seconds(work, 0.2)
+                cells.append(f"{1000 * ours:,.1f} ms" + (f" ({peer / ours:,.0f}x)" if peer else ""))
+            print(f"| {n:,} | {k:,} | {votes} | {name} | " + " | ".join(cells) + " |", flush=True)
+        lib.tl_annotations_free(annotations)
 
 
 if __name__ == "__main__":

@@ -1297,9 +1297,10 @@ tl_status tl_dawid_skene_worker_report(struct tl_context *context,
                                        size_t len);
 
 /**
- * Confidence intervals for each worker's accuracy and each class's prior, around the figures that a fit of
- * these annotations with these options gives. `level` is their coverage (0 means 0.95). The model is fitted
- * again `resamples` times (0 means 100) on the threads, with random weights that are the same in every call.
+ * Confidence intervals for each worker's accuracy and each class's prior. They hold the figures that a fit of
+ * these annotations with these options gives. `level` is their coverage (0 means 0.95). Each of the two kinds
+ * that is asked for costs `resamples` more fits (0 means 100), on the threads, with random weights that are
+ * the same in every call.
  */
 tl_status tl_dawid_skene_intervals(struct tl_context *context,
                                    const struct tl_annotations *annotations,

@@ -110,8 +110,9 @@ pub fn prior_intervals(
     if fit_options.prior.is_some() {
         return memory::collect(priors.iter().map(|&prior| Interval { low: prior, high: prior }));
     }
-    // Only the caller's own fit can use a history, or allow for copies.
-    let shares = if fit_options.history.is_some() || model.warnings().has(Warning::NearCopies) {
+    // Only the caller's own fit can use a history or a classifier, or allow for copies.
+    let knows_more = fit_options.history.is_some() || fit_options.classifier.is_some();
+    let shares = if knows_more || model.warnings().has(Warning::NearCopies) {
         resampled_shares(context, problem, model, options.resamples, z)?
     } else {
         unbiased::resampled_shares(context, problem, model, options.resamples, z)?

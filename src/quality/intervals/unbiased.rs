@@ -40,7 +40,6 @@ pub(super) fn resampled_shares(
         n_iter: MOST_ITERATIONS,
         tol: LEAST_GAIN / answers.iter().sum::<f64>(),
         gold: gold.as_ref(),
-        history: None,
         initial_errors: None,
         ..*options
     };
