@@ -1,0 +1,4 @@
+library(testthat)
+library(truelabel)
+
+test_check("truelabel")
