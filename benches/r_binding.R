@@ -93,7 +93,7 @@ build <- function() {
 }
 
 # The two sides take turns, and each one's median counts. R's garbage collections fall where they may.
-compare <- function(job, in_c, in_r, rounds = 15L) {
+compare <- function(job, in_c, in_r, rounds = 11L) {
   times <- replicate(rounds, {
     c_time <- in_c()
     start <- Sys.time()
@@ -146,6 +146,9 @@ cat("| job | C (ms) | R (ms) | R / C |\n|---|---|---|---|\n")
 for (k in c(2L, 5L)) {
   votes <- made_up_votes(k)
   compare_aggregation(sprintf("`labels(dawid_skene())`, %d classes, integer ids", k), votes)
+  if (k == 2L) {
+    compare_aggregation("The same, with the ids stored as doubles", as.data.frame(lapply(votes, as.double)))
+  }
   votes[] <- Map(function(ids, name) paste0(name, "-", ids), votes, names(votes))
   compare_aggregation(sprintf("`labels(dawid_skene())`, %d classes, text ids", k), votes)
 }

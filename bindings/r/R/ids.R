@@ -13,19 +13,18 @@ id_names <- function(ids) {
   if (is.object(ids) || !is.double(ids)) {
     return(as.character(ids))
   }
-  is_whole <- !is.na(ids) & ids == round(ids)
-  if (all(is_whole) && all(abs(ids) <= .Machine$integer.max)) {
+  if (.Call(C_are_whole, ids) && max(-min(ids, 0, na.rm = TRUE), ids, na.rm = TRUE) <= .Machine$integer.max) {
     return(as.character(as.integer(ids)))
   }
-  names <- ifelse(is_whole, sprintf("%.0f", ids + 0), as.character(ids))
-  replace(as.character(names), is.na(ids), NA)
+  names <- ifelse(ids == round(ids), sprintf("%.0f", ids + 0), as.character(ids))
+  as.vector(names)
 }
 
-as_keys <- function(ids, kind, what) {
+as_keys <- function(ids, kind, what, own_kind = natural_kind(ids)) {
   if (kind == "text") {
     return(id_names(ids))
   }
-  keys <- if (natural_kind(ids) == "text") parse_integers(id_names(ids), what) else ids
+  keys <- if (own_kind == "text") parse_integers(id_names(ids), what) else ids
   if (is.logical(keys) || kind == "indices") as.integer(keys) else keys
 }
 
@@ -49,7 +48,8 @@ as_column <- function(ids, what, kind = NULL) {
   if (!typeof(ids) %in% c("logical", "integer", "double", "character") || length(dim(ids)) > 1L) {
     refuse("the ", what, " must be a factor, or a vector of strings, numbers or logicals")
   }
-  kind <- kind %||% natural_kind(ids)
+  own_kind <- natural_kind(ids)
+  kind <- kind %||% own_kind
   column <- if (is.factor(ids)) {
     like <- structure(seq_len(nlevels(ids)), levels = levels(ids), class = oldClass(ids))
     list(keys = as_keys(levels(ids), kind, what), codes = ids, like = like)
@@ -57,7 +57,7 @@ as_column <- function(ids, what, kind = NULL) {
     like <- sort(unique(ids))
     list(keys = id_names(like), codes = match(ids, like), like = like)
   } else {
-    list(keys = as_keys(ids, kind, what), like = unname(ids[0L]))
+    list(keys = as_keys(ids, kind, what, own_kind), like = unname(ids[0L]))
   }
   c(column, list(kind = kind, are_indices = kind == "indices", are_labels = what == "classes"))
 }

@@ -12,7 +12,7 @@
 
 #include "truelabel.h"
 
-enum { MAX_COLUMNS = 6, MAX_RESULTS = 16 };
+enum { MAX_COLUMNS = 9, MAX_RESULTS = 16 };
 
 typedef struct {
     SEXP arguments;
@@ -24,6 +24,8 @@ typedef struct {
     tl_context *context;
     tl_column *columns[MAX_COLUMNS];
     int n_columns;
+    /* Ids on their way to a column. It is not R's memory, since that would bring on a garbage collection. */
+    void *ids;
     tl_fit_options *fit_options;
     tl_issue_options *issue_options;
     tl_latent_options *latent_options;
@@ -99,6 +101,7 @@ const tl_latent_options *latent_options(call *c);
 /* ids.c */
 SEXP are_whole(SEXP values);
 SEXP recode(SEXP values, SEXP keys);
+const SEXP *distinct_strings(SEXP values, int32_t *codes, size_t *n_distinct);
 
 #define ROUTINES(X)                                                                                        \
     X(version) X(annotations) X(release_annotations) X(fit) X(update) X(predict) X(describe) X(ids)        \

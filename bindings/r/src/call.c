@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bridge.h"
@@ -99,6 +100,7 @@ static SEXP perform(void *data) {
 static void release(void *data) {
     call *c = data;
     for (int i = 0; i < c->n_columns; i++) tl_column_free(c->columns[i]);
+    free(c->ids);
     tl_fit_options_free(c->fit_options);
     tl_issue_options_free(c->issue_options);
     tl_latent_options_free(c->latent_options);

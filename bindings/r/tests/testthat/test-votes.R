@@ -17,6 +17,12 @@ test_that("results have the type of the user's ids", {
   expect_identical(labels(dawid_skene(transform(votes, label = I(label)))), labels(plain))
 })
 
+test_that("thousands of distinct strings keep their rows", {
+  votes <- made_up_votes(5000L)
+  found <- labels(dawid_skene(transform(votes, task = sprintf("%04d", task))))
+  expect_identical(found, stats::setNames(labels(dawid_skene(votes)), sprintf("%04d", 1:5000)))
+})
+
 test_that("large whole numbers are named in full", {
   votes <- transform(made_up_votes(), task = task * 1e5, worker = worker * 1e15)
   expect_identical(names(labels(dawid_skene(votes)))[1L], "100000")
