@@ -1,6 +1,8 @@
-//! Compiles and runs every C and C++ program in `examples_c/` and `tests/c/` against the shared library.
+//! Compiles and runs every C and C++ program in `examples_c/` and `tests/c/` against the shared library, and
+//! checks the C++ layer against the C header.
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -72,4 +74,27 @@ fn only_tl_symbols_are_exported() {
     let names: Vec<_> = symbols.lines().filter_map(|line| line.split_whitespace().last()).collect();
     assert!(names.contains(&"tl_version"));
     assert!(names.iter().all(|name| name.starts_with("tl_")), "{names:?}");
+}
+
+/// The words of a header's code, without its comments.
+fn words(path: &Path) -> BTreeSet<String> {
+    let text = fs::read_to_string(path).unwrap();
+    let code = text.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+    code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_')).map(String::from).collect()
+}
+
+#[test]
+fn the_cpp_layer_wraps_the_whole_header() {
+    /// `std::function` stands in for these types.
+    const LEFT_OUT: [&str; 2] = ["tl_allreduce_fn", "tl_progress_fn"];
+    let include = Path::new(ROOT).join("include");
+    let parts = fs::read_dir(include.join("truelabel")).unwrap();
+    let wrapped: BTreeSet<_> = parts.flat_map(|part| words(&part.unwrap().path())).collect();
+    let mut declared = words(&include.join("truelabel.h"));
+    declared.retain(|word| word.starts_with("tl_") || word.starts_with("TL_"));
+    assert_eq!(
+        declared.difference(&wrapped).collect::<Vec<_>>(),
+        LEFT_OUT,
+        "add these to include/truelabel/"
+    );
 }
