@@ -6,9 +6,9 @@
 
 /* Made-up votes. A NULL label is a skipped task. */
 enum { ROWS = 20 };
-static const char *const TASKS[ROWS] = {
-    "a.jpg", "a.jpg", "a.jpg", "a.jpg", "b.jpg", "b.jpg", "b.jpg", "b.jpg", "c.jpg", "c.jpg",
-    "c.jpg", "c.jpg", "d.jpg", "d.jpg", "d.jpg", "d.jpg", "e.jpg", "e.jpg", "e.jpg", "e.jpg"};
+static const char *const TASKS[ROWS] = {"a.jpg", "a.jpg", "a.jpg", "a.jpg", "b.jpg", "b.jpg", "b.jpg",
+                                        "b.jpg", "c.jpg", "c.jpg", "c.jpg", "c.jpg", "d.jpg", "d.jpg",
+                                        "d.jpg", "d.jpg", "e.jpg", "e.jpg", "e.jpg", "e.jpg"};
 static const char *const WORKERS[ROWS] = {"w1", "w2", "w3", "w4", "w1", "w2", "w3", "w4", "w1", "w2",
                                           "w3", "w4", "w1", "w2", "w3", "w4", "w1", "w2", "w3", "w4"};
 static const char *const LABELS[ROWS] = {"cat", "cat", "cat", "dog", "dog", "dog", NULL,  "dog", "cat", "dog",
@@ -52,7 +52,8 @@ static void print_workers(tl_context *context, const tl_dawid_skene *model) {
     const char **workers = names(context, model, TL_WORKERS);
     double *accuracy = calloc(n, sizeof *accuracy);
     check(context, tl_dawid_skene_worker_report(context, model, NULL, accuracy, NULL, NULL, NULL, NULL, n));
-    for (size_t worker = 0; worker < n; worker++) printf("%s is %.0f%% right\n", workers[worker], 100 * accuracy[worker]);
+    for (size_t worker = 0; worker < n; worker++)
+        printf("%s is %.0f%% right\n", workers[worker], 100 * accuracy[worker]);
     free(workers);
     free(accuracy);
 }

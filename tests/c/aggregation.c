@@ -39,7 +39,8 @@ static void check_transposed(const outputs *fortran, const outputs *c) {
     for (int task = 0; task < T; task++) CHECK(fortran->labels[task] == c->labels[task] + 1);
     for (int i = 0; i < T * K; i++) CHECK(fortran->probas[i / K + T * (i % K)] == c->probas[i]);
     for (int i = 0; i < K * K; i++) CHECK(fortran->last_worker[i / K + K * (i % K)] == c->last_worker[i]);
-    for (int i = 0; i < W * K * K; i++) CHECK(fortran->errors[i / (K * K) + W * (i / K % K + K * (i % K))] == c->errors[i]);
+    for (int i = 0; i < W * K * K; i++)
+        CHECK(fortran->errors[i / (K * K) + W * (i / K % K + K * (i % K))] == c->errors[i]);
     CHECK(SAME(fortran->priors, c->priors));
 }
 
@@ -50,18 +51,23 @@ static void every_way_in_agrees(tl_context *c, tl_context *fortran, int32_t esti
     tl_dawid_skene *model = fit(c, annotations, estimator == TL_ESTIMATOR_ROBUST ? NULL : options);
     tl_annotations_free(annotations);
     CHECK(tl_dawid_skene_estimator(model) == estimator && tl_dawid_skene_converged(model) == 1);
-    CHECK(tl_dawid_skene_n_tasks(model) == T && tl_dawid_skene_n_workers(model) == W && tl_dawid_skene_n_classes(model) == K);
+    CHECK(tl_dawid_skene_n_tasks(model) == T && tl_dawid_skene_n_workers(model) == W &&
+          tl_dawid_skene_n_classes(model) == K);
     CHECK(tl_ids_len(tl_dawid_skene_ids(model, TL_WORKERS)) == W && tl_dawid_skene_ids(model, 3) == NULL);
     CHECK(tl_dawid_skene_log_likelihood(model) < 0);
     outputs out = read_outputs(c, model, 0), transposed = read_outputs(fortran, model, 1), once;
     check_meaning(&out, &votes);
     check_transposed(&transposed, &out);
 
-    CHECK_OK(NULL, tl_dawid_skene_fit_predict(NULL, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, options, once.labels, T));
-    CHECK_OK(c, tl_dawid_skene_fit_predict_proba(c, votes.tasks, votes.workers, votes.labels, N, T, W, K, options, once.probas, T * K));
+    CHECK_OK(NULL, tl_dawid_skene_fit_predict(NULL, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, options,
+                                              once.labels, T));
+    CHECK_OK(c, tl_dawid_skene_fit_predict_proba(c, votes.tasks, votes.workers, votes.labels, N, T, W, K, options,
+                                                 once.probas, T * K));
     CHECK(SAME(once.labels, out.labels) && SAME(once.probas, out.probas));
-    CHECK_OK(fortran, tl_dawid_skene_fit_predict(fortran, from_one.tasks, from_one.workers, from_one.labels, N, 0, 0, 0, options, once.labels, T));
-    CHECK_OK(fortran, tl_dawid_skene_fit_predict_proba(fortran, from_one.tasks, from_one.workers, from_one.labels, N, 0, 0, 0, options, once.probas, T * K));
+    CHECK_OK(fortran, tl_dawid_skene_fit_predict(fortran, from_one.tasks, from_one.workers, from_one.labels, N, 0, 0, 0,
+                                                 options, once.labels, T));
+    CHECK_OK(fortran, tl_dawid_skene_fit_predict_proba(fortran, from_one.tasks, from_one.workers, from_one.labels, N, 0,
+                                                       0, 0, options, once.probas, T * K));
     CHECK(SAME(once.labels, transposed.labels) && SAME(once.probas, transposed.probas));
     tl_dawid_skene_free(model);
     tl_fit_options_free(options);
@@ -121,7 +127,8 @@ static void bad_settings_fail_the_call_that_uses_them(const tl_annotations *anno
     tl_fit_options *options = options_for(4);
     tl_dawid_skene *model;
     CHECK(!*tl_context_error(c) && !*tl_context_warning_text(c));
-#define REFUSED(text) CHECK_NO_HANDLE(c, model, tl_dawid_skene_fit(c, annotations, options, &model), TL_INVALID_ARGUMENT, text)
+#define REFUSED(text) \
+    CHECK_NO_HANDLE(c, model, tl_dawid_skene_fit(c, annotations, options, &model), TL_INVALID_ARGUMENT, text)
     REFUSED("estimator is 4");
     tl_fit_options_set_estimator(options, TL_ESTIMATOR_CLASSIC);
     tl_fit_options_set_stop(options, -1);
@@ -150,10 +157,10 @@ static void bad_reads_leave_outputs_alone(tl_context *c, tl_context *fortran, co
     int32_t labels[T + 1];
     uint8_t ties[T + 1];
     double values[T * K + 1];
-#define CHECK_READER(reader, out, len)                                                           \
-    CHECK_UNTOUCHED(c, out, reader(c, model, out, (len) - 1), TL_INVALID_ARGUMENT, "len is");    \
-    CHECK_UNTOUCHED(c, out, reader(c, model, out, (len) + 1), TL_INVALID_ARGUMENT, "len is");    \
-    CHECK_UNTOUCHED(c, out, reader(c, NULL, out, len), TL_NULL_POINTER, "model");                \
+#define CHECK_READER(reader, out, len)                                                        \
+    CHECK_UNTOUCHED(c, out, reader(c, model, out, (len) - 1), TL_INVALID_ARGUMENT, "len is"); \
+    CHECK_UNTOUCHED(c, out, reader(c, model, out, (len) + 1), TL_INVALID_ARGUMENT, "len is"); \
+    CHECK_UNTOUCHED(c, out, reader(c, NULL, out, len), TL_NULL_POINTER, "model");             \
     CHECK_FAILS(c, reader(c, model, NULL, len), TL_NULL_POINTER, "out")
     CHECK_READER(tl_dawid_skene_labels, labels, T);
     CHECK_READER(tl_dawid_skene_ties, ties, T);
@@ -161,18 +168,24 @@ static void bad_reads_leave_outputs_alone(tl_context *c, tl_context *fortran, co
     CHECK_READER(tl_dawid_skene_priors, values, K);
     CHECK_READER(tl_dawid_skene_errors, values, W * K * K);
     CHECK_READER(tl_dawid_skene_loss_history, values, tl_dawid_skene_n_iterations(model));
-    CHECK_UNTOUCHED(c, values, tl_dawid_skene_worker_errors(c, model, W, values, K * K), TL_INVALID_ARGUMENT, "worker is 5");
-    CHECK_UNTOUCHED(fortran, values, tl_dawid_skene_worker_errors(fortran, model, 0, values, K * K), TL_INVALID_ARGUMENT, "from 1");
+    CHECK_UNTOUCHED(c, values, tl_dawid_skene_worker_errors(c, model, W, values, K * K), TL_INVALID_ARGUMENT,
+                    "worker is 5");
+    CHECK_UNTOUCHED(fortran, values, tl_dawid_skene_worker_errors(fortran, model, 0, values, K * K),
+                    TL_INVALID_ARGUMENT, "from 1");
     CHECK_UNTOUCHED(c, values, tl_dawid_skene_worker_errors(c, model, 0, values, K), TL_INVALID_ARGUMENT, "len is 3");
     CHECK_FAILS(c, tl_dawid_skene_warnings(c, NULL), TL_NULL_POINTER, "model");
     tl_dawid_skene_free(model);
 
     crowd votes = make_crowd(1, 0);
-#define CHECK_ONE_CALL(function, out, len)                                                                                                        \
-    CHECK_UNTOUCHED(c, out, function(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, NULL, out, len + 1), TL_INVALID_ARGUMENT, "len is"); \
-    CHECK_UNTOUCHED(c, out, function(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 2, NULL, out, len), TL_INVALID_ARGUMENT, "2 classes");  \
-    CHECK_UNTOUCHED(c, out, function(c, NULL, votes.workers, votes.labels, N, 0, 0, 0, NULL, out, len), TL_NULL_POINTER, "tasks");                 \
-    CHECK_FAILS(c, function(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, NULL, NULL, len), TL_NULL_POINTER, "out")
+#define CHECK_ONE_CALL(function, out, len)                                                                         \
+    CHECK_UNTOUCHED(c, out, function(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, NULL, out, len + 1), \
+                    TL_INVALID_ARGUMENT, "len is");                                                                \
+    CHECK_UNTOUCHED(c, out, function(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 2, NULL, out, len),     \
+                    TL_INVALID_ARGUMENT, "2 classes");                                                             \
+    CHECK_UNTOUCHED(c, out, function(c, NULL, votes.workers, votes.labels, N, 0, 0, 0, NULL, out, len),            \
+                    TL_NULL_POINTER, "tasks");                                                                     \
+    CHECK_FAILS(c, function(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, NULL, NULL, len),             \
+                TL_NULL_POINTER, "out")
     CHECK_ONE_CALL(tl_dawid_skene_fit_predict, labels, T);
     CHECK_ONE_CALL(tl_dawid_skene_fit_predict_proba, values, T * K);
 }
@@ -199,7 +212,8 @@ static void any_report_can_cancel(int32_t estimator) {
     watch seen = {pthread_self(), 0, 0, 0};
     double probas[T * K];
     tl_context_set_progress(c, on_progress, &seen);
-#define FIT tl_dawid_skene_fit_predict_proba(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, options, probas, T * K)
+#define FIT \
+    tl_dawid_skene_fit_predict_proba(c, votes.tasks, votes.workers, votes.labels, N, 0, 0, 0, options, probas, T *K)
     CHECK_OK(c, FIT);
     CHECK(seen.most_done == (estimator == TL_ESTIMATOR_MAJORITY ? 0 : 6));
     for (int at = 1, reports = (int)seen.most_done + 1; at <= reports; at++) {

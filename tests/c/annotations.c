@@ -34,8 +34,9 @@ static void bad_indices_are_named(tl_context *c, tl_context *fortran) {
     const int32_t ones[] = {1, 1, 1}, high[] = {1, 1, 7}, zero[] = {1, 0, 1}, negative[] = {1, -1, 1};
     const int32_t missing[] = {TL_MISSING, 1, 1}, huge[] = {1, 2000000000, 1};
     tl_annotations *a;
-#define REFUSED(context, tasks, workers, labels, n, size, status, text) \
-    CHECK_NO_HANDLE(context, a, tl_annotations_from_indices(context, tasks, workers, labels, n, size, size, size, &a), status, text)
+#define REFUSED(context, tasks, workers, labels, n, size, status, text)                                                \
+    CHECK_NO_HANDLE(context, a, tl_annotations_from_indices(context, tasks, workers, labels, n, size, size, size, &a), \
+                    status, text)
     REFUSED(c, NULL, ones, ones, 3, 0, TL_NULL_POINTER, "tasks");
     REFUSED(c, ones, NULL, ones, 3, 0, TL_NULL_POINTER, "workers");
     REFUSED(c, ones, ones, NULL, 3, 0, TL_NULL_POINTER, "labels");
@@ -54,7 +55,8 @@ static void bad_indices_are_named(tl_context *c, tl_context *fortran) {
 }
 
 static void integer_ids_are_sorted(tl_context *c, tl_context *fortran) {
-    const int64_t tasks[] = {INT64_MAX, -5, -5, 12}, workers[] = {7, 7, 3, 3}, labels[] = {20, 10, TL_MISSING, INT64_MIN};
+    const int64_t tasks[] = {INT64_MAX, -5, -5, 12}, workers[] = {7, 7, 3, 3},
+                  labels[] = {20, 10, TL_MISSING, INT64_MIN};
     tl_annotations *a;
     CHECK_OK(c, tl_annotations_from_ids(c, tasks, workers, labels, 4, &a));
     CHECK(has_shape(a, 2, 3, 2, 2));
@@ -79,7 +81,8 @@ static void integer_ids_are_sorted(tl_context *c, tl_context *fortran) {
 
 static void string_ids_are_sorted_and_copied(tl_context *c, tl_context *fortran) {
     char own[] = "b";
-    const char *tasks[] = {own, "", "\xc3\xa9", "B"}, *workers[] = {"x", "y", "x", "y"}, *labels[] = {"dog", "cat", NULL, "cat"};
+    const char *tasks[] = {own, "", "\xc3\xa9", "B"}, *workers[] = {"x", "y", "x", "y"},
+               *labels[] = {"dog", "cat", NULL, "cat"};
     tl_annotations *a;
     CHECK_OK(c, tl_annotations_from_strings(c, tasks, workers, labels, 4, &a));
     own[0] = 'z';
@@ -97,7 +100,8 @@ static void string_ids_are_sorted_and_copied(tl_context *c, tl_context *fortran)
     CHECK_UNTOUCHED(c, found, tl_ids_strings(c, NULL, found, 4), TL_NULL_POINTER, "ids");
     CHECK_UNTOUCHED(c, integers, tl_ids_integers(c, ids, integers, 4), TL_INVALID_ARGUMENT, "tl_ids_strings");
     tl_annotations_free(a);
-    CHECK_NO_HANDLE(c, a, tl_annotations_from_strings(c, tasks, labels, labels, 4, &a), TL_INVALID_ARGUMENT, "workers[2] is missing");
+    CHECK_NO_HANDLE(c, a, tl_annotations_from_strings(c, tasks, labels, labels, 4, &a), TL_INVALID_ARGUMENT,
+                    "workers[2] is missing");
     CHECK_NO_HANDLE(c, a, tl_annotations_from_strings(c, tasks, workers, NULL, 4, &a), TL_NULL_POINTER, "labels");
 }
 
@@ -126,8 +130,10 @@ static void a_matrix_is_the_same_as_its_rows(tl_context *c, tl_context *fortran)
     CHECK(SAME(got, expected));
 
     votes.labels[3 * W + 1] = transposed[1 * T + 3] = 9;
-    CHECK_NO_HANDLE(c, a, tl_annotations_from_matrix(c, votes.labels, T, W, K, &a), TL_INVALID_ARGUMENT, "labels[3][1] is 9");
-    CHECK_NO_HANDLE(fortran, a, tl_annotations_from_matrix(fortran, transposed, T, W, K, &a), TL_INVALID_ARGUMENT, "labels[4][2] is 9");
+    CHECK_NO_HANDLE(c, a, tl_annotations_from_matrix(c, votes.labels, T, W, K, &a), TL_INVALID_ARGUMENT,
+                    "labels[3][1] is 9");
+    CHECK_NO_HANDLE(fortran, a, tl_annotations_from_matrix(fortran, transposed, T, W, K, &a), TL_INVALID_ARGUMENT,
+                    "labels[4][2] is 9");
     CHECK_NO_HANDLE(c, a, tl_annotations_from_matrix(c, NULL, T, W, K, &a), TL_NULL_POINTER, "labels");
     CHECK(tl_annotations_from_matrix(c, votes.labels, SIZE_MAX, 2, K, &a) != TL_OK && a == NULL);
 }
@@ -146,7 +152,8 @@ static void columns_mix_kinds_of_id(tl_context *c, tl_context *fortran) {
 
     tl_annotations *a;
     CHECK_NO_HANDLE(c, a, tl_annotations_from_columns(c, tasks, workers, pair, &a), TL_INVALID_ARGUMENT, "2");
-    CHECK_NO_HANDLE(c, a, tl_annotations_from_columns(c, labels, workers, labels, &a), TL_INVALID_ARGUMENT, "tasks[1] is missing");
+    CHECK_NO_HANDLE(c, a, tl_annotations_from_columns(c, labels, workers, labels, &a), TL_INVALID_ARGUMENT,
+                    "tasks[1] is missing");
     CHECK_NO_HANDLE(c, a, tl_annotations_from_columns(c, tasks, NULL, labels, &a), TL_NULL_POINTER, "workers");
     CHECK_NO_HANDLE(c, bad, tl_column_from_levels(c, codes, 3, levels, &bad), TL_INVALID_ARGUMENT, "codes[2] is 3");
     CHECK_NO_HANDLE(c, bad, tl_column_from_levels(c, codes, 3, NULL, &bad), TL_NULL_POINTER, "levels");

@@ -27,11 +27,13 @@ static inline crowd make_crowd(uint64_t seed, int32_t base) {
 
 static inline tl_annotations *annotate(tl_context *context, const crowd *votes) {
     tl_annotations *annotations;
-    CHECK_OK(context, tl_annotations_from_indices(context, votes->tasks, votes->workers, votes->labels, N, 0, 0, 0, &annotations));
+    CHECK_OK(context, tl_annotations_from_indices(context, votes->tasks, votes->workers, votes->labels, N, 0, 0, 0,
+                                                  &annotations));
     return annotations;
 }
 
-static inline tl_dawid_skene *fit(tl_context *context, const tl_annotations *annotations, const tl_fit_options *options) {
+static inline tl_dawid_skene *fit(tl_context *context, const tl_annotations *annotations,
+                                  const tl_fit_options *options) {
     tl_dawid_skene *model;
     CHECK_OK(context, tl_dawid_skene_fit(context, annotations, options, &model));
     return model;

@@ -1,8 +1,9 @@
 /* What the user knows before a fit, and prediction, updating and saving after it. */
 #include "crowd.h"
 
-#define FIT_FAILS(context, text) \
-    CHECK_NO_HANDLE(context, model, tl_dawid_skene_fit(context, annotations, options, &model), TL_INVALID_ARGUMENT, text)
+#define FIT_FAILS(context, text)                                                                                    \
+    CHECK_NO_HANDLE(context, model, tl_dawid_skene_fit(context, annotations, options, &model), TL_INVALID_ARGUMENT, \
+                    text)
 
 typedef struct {
     double values[T * K];
@@ -125,6 +126,44 @@ static void worker_tables(tl_context *c, tl_context *fortran, const tl_annotatio
     tl_fit_options_free(options);
 }
 
+static void a_classifier_is_one_more_source(tl_context *c, tl_context *fortran, const crowd *votes,
+                                            const tl_annotations *annotations) {
+    double pred_probs[T * K];
+    float transposed[T * K];
+    for (int i = 0; i < T * K; i++) {
+        pred_probs[i] = transposed[i / K + T * (i % K)] = i % K == votes->truth[i / K] ? 0.75f : 0.125f;
+    }
+    tl_fit_options *options = tl_fit_options_new();
+    CHECK_OK(c, tl_fit_options_set_classifier(c, options, pred_probs, T, K));
+    tl_dawid_skene *model = fit(c, annotations, options);
+    probas expected = probas_of(model);
+    CHECK(tl_dawid_skene_classifier_trust(model) > 0.5 && tl_dawid_skene_classifier_trust(NULL) == 0);
+    tl_dawid_skene_free(model);
+    CHECK_OK(fortran, tl_fit_options_set_classifier_f32(fortran, options, transposed, T, K));
+    CHECK(same(fitted(c, annotations, options), expected));
+
+    CHECK_OK(c, tl_fit_options_set_classifier(c, options, pred_probs, T - 1, K));
+    FIT_FAILS(c, "59");
+    pred_probs[4] = NAN;
+    CHECK_FAILS(c, tl_fit_options_set_classifier(c, options, pred_probs, T, K), TL_INVALID_ARGUMENT, "[1][1]");
+    CHECK_FAILS(c, tl_fit_options_set_classifier_f32(c, NULL, transposed, T, K), TL_NULL_POINTER, "options");
+    CHECK_OK(c, tl_fit_options_set_classifier(c, options, NULL, 0, 0));
+    CHECK(same(fitted(c, annotations, options), fitted(c, annotations, NULL)));
+    tl_fit_options_free(options);
+}
+
+static void memory_is_estimated(tl_context *c) {
+    uint64_t small, large, untouched[1];
+    CHECK_OK(c, tl_dawid_skene_estimate_memory(c, 1000000, 200000, 2000, 5, NULL, &small));
+    CHECK_OK(c, tl_dawid_skene_estimate_memory(c, 10000000, 2000000, 2000, 5, NULL, &large));
+    CHECK(small > 200000 * 5 * sizeof(double) && large > small && large <= 10 * small);
+    tl_fit_options *options = options_for(9);
+    CHECK_UNTOUCHED(c, untouched, tl_dawid_skene_estimate_memory(c, 1, 1, 1, 1, options, untouched),
+                    TL_INVALID_ARGUMENT, "estimator");
+    CHECK_FAILS(c, tl_dawid_skene_estimate_memory(c, 1, 1, 1, 1, NULL, NULL), TL_NULL_POINTER, "bytes");
+    tl_fit_options_free(options);
+}
+
 static void one_task_is_predicted_as_in_a_batch(tl_context *c, tl_context *fortran, const tl_dawid_skene *model) {
     crowd votes = make_crowd(2, 0), from_one = make_crowd(2, 1);
     tl_annotations *batch = annotate(c, &votes);
@@ -134,22 +173,27 @@ static void one_task_is_predicted_as_in_a_batch(tl_context *c, tl_context *fortr
     CHECK_OK(c, tl_dawid_skene_predict(c, model, batch, T, K, labels, ties, all));
     CHECK_OK(fortran, tl_dawid_skene_predict(fortran, model, batch, T, K, NULL, NULL, transposed));
     for (int task = 0; task < T; task++) {
-        CHECK_OK(fortran, tl_dawid_skene_predict_task(fortran, model, from_one.workers, from_one.labels + task * W, W, one, K, &label));
+        CHECK_OK(fortran, tl_dawid_skene_predict_task(fortran, model, from_one.workers, from_one.labels + task * W, W,
+                                                      one, K, &label));
         CHECK(label == labels[task] + 1 && ties[task] <= 1);
         for (int class = 0; class < K; class++) {
             CHECK_NEAR(one[class], all[task * K + class], 1e-9);
             CHECK(transposed[task + T * class] == all[task * K + class]);
         }
     }
-    CHECK_UNTOUCHED(c, all, tl_dawid_skene_predict(c, model, batch, T - 1, K, NULL, NULL, all), TL_INVALID_ARGUMENT, "n_tasks is 59");
-    CHECK_UNTOUCHED(c, labels, tl_dawid_skene_predict(c, model, batch, T, 2, labels, NULL, NULL), TL_INVALID_ARGUMENT, "n_classes is 2");
+    CHECK_UNTOUCHED(c, all, tl_dawid_skene_predict(c, model, batch, T - 1, K, NULL, NULL, all), TL_INVALID_ARGUMENT,
+                    "n_tasks is 59");
+    CHECK_UNTOUCHED(c, labels, tl_dawid_skene_predict(c, model, batch, T, 2, labels, NULL, NULL), TL_INVALID_ARGUMENT,
+                    "n_classes is 2");
     CHECK_UNTOUCHED(c, ties, tl_dawid_skene_predict(c, NULL, batch, T, K, NULL, ties, NULL), TL_NULL_POINTER, "model");
-    CHECK_UNTOUCHED(c, ties, tl_dawid_skene_predict(c, model, NULL, T, K, NULL, ties, NULL), TL_NULL_POINTER, "annotations");
+    CHECK_UNTOUCHED(c, ties, tl_dawid_skene_predict(c, model, NULL, T, K, NULL, ties, NULL), TL_NULL_POINTER,
+                    "annotations");
     tl_annotations_free(batch);
 }
 
 static void strangers_in_a_prediction(tl_context *c, const tl_dawid_skene *model) {
-    const int32_t task[] = {0}, stranger[] = {W}, unnamed[] = {TL_MISSING}, vote[] = {1}, unknown[] = {K}, negative[] = {-1};
+    const int32_t task[] = {0}, stranger[] = {W}, unnamed[] = {TL_MISSING}, vote[] = {1}, unknown[] = {K},
+                  negative[] = {-1};
     double batched[K], one[K], prior[K];
     int32_t label;
     tl_annotations *batch;
@@ -165,13 +209,19 @@ static void strangers_in_a_prediction(tl_context *c, const tl_dawid_skene *model
     CHECK(label == TL_MISSING && SAME(one, prior));
 
     CHECK_OK(c, tl_annotations_from_indices(c, task, task, unknown, 1, 0, 0, 0, &batch));
-    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict(c, model, batch, 1, K, NULL, NULL, one), TL_INVALID_ARGUMENT, "class 3");
+    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict(c, model, batch, 1, K, NULL, NULL, one), TL_INVALID_ARGUMENT,
+                    "class 3");
     tl_annotations_free(batch);
-    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, task, unknown, 1, one, K, NULL), TL_INVALID_ARGUMENT, "labels[0] is 3");
-    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, negative, vote, 1, one, K, NULL), TL_INVALID_ARGUMENT, "workers[0] is -1");
-    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, task, vote, 1, one, 2, NULL), TL_INVALID_ARGUMENT, "len is 2");
-    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, NULL, vote, 1, one, K, NULL), TL_NULL_POINTER, "workers");
-    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, NULL, task, vote, 1, one, K, NULL), TL_NULL_POINTER, "model");
+    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, task, unknown, 1, one, K, NULL), TL_INVALID_ARGUMENT,
+                    "labels[0] is 3");
+    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, negative, vote, 1, one, K, NULL), TL_INVALID_ARGUMENT,
+                    "workers[0] is -1");
+    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, task, vote, 1, one, 2, NULL), TL_INVALID_ARGUMENT,
+                    "len is 2");
+    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, model, NULL, vote, 1, one, K, NULL), TL_NULL_POINTER,
+                    "workers");
+    CHECK_UNTOUCHED(c, one, tl_dawid_skene_predict_task(c, NULL, task, vote, 1, one, K, NULL), TL_NULL_POINTER,
+                    "model");
     CHECK_FAILS(c, tl_dawid_skene_predict_task(c, model, task, vote, 1, NULL, K, &label), TL_NULL_POINTER, "probas");
 }
 
@@ -191,7 +241,8 @@ static void an_update_makes_a_new_model(tl_context *c, const tl_dawid_skene *mod
     tl_fit_options *options = tl_fit_options_new();
     const double history[] = {1};
     CHECK_OK(c, tl_fit_options_set_history(c, options, history, 1, 1));
-    CHECK_NO_HANDLE(c, updated, tl_dawid_skene_update(c, model, batch, options, &updated), TL_INVALID_ARGUMENT, "history");
+    CHECK_NO_HANDLE(c, updated, tl_dawid_skene_update(c, model, batch, options, &updated), TL_INVALID_ARGUMENT,
+                    "history");
     CHECK_NO_HANDLE(c, updated, tl_dawid_skene_update(c, NULL, batch, NULL, &updated), TL_NULL_POINTER, "model");
     CHECK_NO_HANDLE(c, updated, tl_dawid_skene_update(c, model, NULL, NULL, &updated), TL_NULL_POINTER, "batch");
     tl_context_set_progress(c, cancel, NULL);
@@ -210,7 +261,8 @@ static void a_saved_model_is_the_same_or_refused(tl_context *c, const tl_dawid_s
     CHECK_UNTOUCHED(c, bytes, tl_dawid_skene_to_bytes(c, NULL, bytes, len), TL_NULL_POINTER, "model");
     CHECK_OK(c, tl_dawid_skene_to_bytes(c, model, bytes, len));
     CHECK_OK(c, tl_dawid_skene_from_bytes(c, bytes, len, &loaded));
-    CHECK(same(probas_of(loaded), probas_of(model)) && tl_dawid_skene_estimator(loaded) == tl_dawid_skene_estimator(model));
+    CHECK(same(probas_of(loaded), probas_of(model)) &&
+          tl_dawid_skene_estimator(loaded) == tl_dawid_skene_estimator(model));
     tl_dawid_skene_free(loaded);
     for (size_t at = 0; at < len; at += at < 64 ? 1 : 37) {
         CHECK_NO_HANDLE(c, loaded, tl_dawid_skene_from_bytes(c, bytes, at, &loaded), TL_FORMAT_ERROR, "model");
@@ -238,7 +290,8 @@ static void a_copy_is_found(tl_context *c, tl_context *fortran) {
     int32_t matrix[DAYS * T][W + 1], leaders[W + 1];
     for (int day = 0; day < DAYS; day++) {
         crowd votes = make_crowd(day, 0);
-        for (int row = 0; row < N; row++) matrix[day * T + row / W][row % W] = matrix[day * T + row / W][W] = votes.labels[row];
+        for (int row = 0; row < N; row++)
+            matrix[day * T + row / W][row % W] = matrix[day * T + row / W][W] = votes.labels[row];
     }
     tl_annotations *annotations;
     CHECK_OK(c, tl_annotations_from_matrix(c, (int32_t *)matrix, DAYS * T, W + 1, K, &annotations));
@@ -246,8 +299,10 @@ static void a_copy_is_found(tl_context *c, tl_context *fortran) {
     for (int worker = 0; worker <= W; worker++) CHECK(leaders[worker] == (worker < W ? worker + 1 : W));
     tl_dawid_skene_free(fit(c, annotations, NULL));
     CHECK(warns(c, TL_WARN_NEAR_COPIES, "5 of 4"));
-    CHECK_UNTOUCHED(c, leaders, tl_annotations_near_copies(c, annotations, NULL, leaders, W), TL_INVALID_ARGUMENT, "len is 5");
-    CHECK_UNTOUCHED(c, leaders, tl_annotations_near_copies(c, NULL, NULL, leaders, W + 1), TL_NULL_POINTER, "annotations");
+    CHECK_UNTOUCHED(c, leaders, tl_annotations_near_copies(c, annotations, NULL, leaders, W), TL_INVALID_ARGUMENT,
+                    "len is 5");
+    CHECK_UNTOUCHED(c, leaders, tl_annotations_near_copies(c, NULL, NULL, leaders, W + 1), TL_NULL_POINTER,
+                    "annotations");
     tl_annotations_free(annotations);
 }
 
@@ -259,6 +314,8 @@ int main(void) {
     priors_and_weights(c, fortran, annotations);
     worker_tables(c, fortran, annotations, tl_fit_options_set_history);
     worker_tables(c, fortran, annotations, tl_fit_options_set_initial_errors);
+    a_classifier_is_one_more_source(c, fortran, &votes, annotations);
+    memory_is_estimated(c);
     a_copy_is_found(c, fortran);
     for (int32_t estimator = TL_ESTIMATOR_ROBUST; estimator <= TL_ESTIMATOR_MAJORITY; estimator++) {
         tl_fit_options *options = options_for(estimator);
