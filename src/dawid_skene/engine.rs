@@ -44,8 +44,10 @@ impl<'a> Engine<'a> {
         /// Threads are kept for the whole fit, so they pay for themselves over about this many passes.
         const PASSES: usize = 6;
         let threads = context.threads_for(PASSES * (votes.len() + pairs.len()) * (1 + stride_for(k) / 4));
-        // A thread's own counts are worth their memory only if it sees several votes for each of their rows.
-        let parts = threads.min(votes.len() / (2 * pairs.len()).max(1)).min(votes.blocks().len());
+        // A thread's own counts pay if it sees several votes for each of their rows, or if they take little memory.
+        let affordable = if pairs.len() * stride_for(k) <= 1 << 24 { 2 } else { 1 };
+        let parts =
+            threads.min(affordable.max(votes.len() / (2 * pairs.len()).max(1))).min(votes.blocks().len());
         let spare_counts = (1..parts).map(|_| Table::new(pairs.len(), k)).collect::<Result<_>>()?;
         Ok(Self {
             k,

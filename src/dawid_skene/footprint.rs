@@ -22,7 +22,8 @@ pub fn estimate_memory(context: &mut Context, n_rows: usize, sizes: Sizes, estim
     } else {
         (3.0, 0.0)
     };
-    let spare_tables = ((threads - 1.0) * pairs).min(rows / 2.0 - pairs).max(0.0);
+    let spare_tables =
+        ((threads - 1.0) * pairs).min((rows / 2.0 - pairs).max(pairs.min((128 << 20) as f64 / row_bytes)));
     let fit =
         (tables * pairs + spare_tables + (6.0 + threads) * k.min(rows)) * row_bytes + 8.0 * tasks * k + copy;
     layout + 16.0 * pairs + 4.0 * workers + grouping.max(fit) + ROUNDING

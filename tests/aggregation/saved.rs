@@ -1,10 +1,10 @@
 //! Saving and loading.
 
-use crate::crowd::{Crowd, ESTIMATORS, assert_fails, errors, with};
+use crate::crowd::{Crowd, ESTIMATORS, assert_fails, errors, text, with};
 use fastrand::Rng;
 use truelabel::Context;
-use truelabel::annotations::{Annotations, Column, Sizes};
-use truelabel::dawid_skene::{FitOptions, Model, fit};
+use truelabel::annotations::{Annotations, Column, Id, Sizes};
+use truelabel::dawid_skene::{Estimator, FitOptions, Model, fit};
 
 fn bytes_of(model: &Model) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -106,4 +106,29 @@ fn forged_files_with_a_good_checksum_do_no_harm() {
         ));
     }
     assert!((1000..5500).contains(&accepted), "{accepted}");
+}
+
+/// These files were saved once, and are never made again: every release must open them.
+#[test]
+fn version_1_files_open_whole() {
+    let files: [(&[u8], _, _, _); 2] = [
+        (
+            include_bytes!("../models/v1-robust.model"),
+            Estimator::Robust,
+            [0.911791687258441, 0.4146269025316761],
+            0.896800836375297,
+        ),
+        (include_bytes!("../models/v1-classic.model"), Estimator::Classic, [1.0, 0.25], 0.38756598111310997),
+    ];
+    let context = &mut Context::default();
+    let new =
+        Annotations::from_columns(context, &text("n n n"), &text("w1 w3 w9"), &text("cat fox cat")).unwrap();
+    for (bytes, estimator, stored, predicted) in files {
+        let model = Model::from_bytes(bytes).unwrap();
+        assert_eq!((model.estimator(), [model.posterior(0)[0], model.priors()[0]]), (estimator, stored));
+        assert_eq!((model.names().tasks.get(4), model.verdict(4)), (Id::Text(b"t5"), None));
+        assert!((model.predict(context, &new).unwrap().posterior(0)[0] - predicted).abs() < 1e-12);
+        assert_eq!(model.update(context, &new, &FitOptions::default()).unwrap().n_workers(), 4);
+        assert_eq!(bytes_of(&model), bytes);
+    }
 }
