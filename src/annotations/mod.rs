@@ -5,6 +5,7 @@ mod counting;
 mod grouping;
 mod ids;
 mod indices;
+mod matrix;
 mod pairs;
 mod rewriting;
 mod sorting;
@@ -18,7 +19,7 @@ pub use text::{TextColumnBuilder, TextTable};
 pub use votes::{Block, Bucket, Votes, tasks_in};
 
 use crate::error::{ensure, invalid};
-use crate::{Context, MISSING, Result, memory};
+use crate::{Context, Layout, MISSING, Result, memory};
 use grouping::Rows;
 use std::sync::Arc;
 
@@ -119,23 +120,21 @@ impl Annotations {
             format!("labels[{task}][{worker}]")
         };
         let classes = indices::check_at(context, place, "classes", labels, sizes.classes, true)?;
-        let n_votes = labels.iter().filter(|&&label| label != MISSING).count();
-        let mut columns = [
-            memory::with_capacity(n_votes)?,
-            memory::with_capacity(n_votes)?,
-            memory::with_capacity(n_votes)?,
-        ];
-        let (slow, fast) = if layout == crate::Layout::RowMajor { (0, 1) } else { (1, 0) };
-        for (line, values) in labels.chunks_exact(shape[fast]).enumerate() {
-            for (position, &label) in values.iter().enumerate().filter(|&(_, &label)| label != MISSING) {
-                columns[slow].push(line as i32);
-                columns[fast].push(position as i32);
-                columns[2].push(label - context.index_base);
-            }
-        }
+        let [lines, positions, given] = matrix::cells(
+            context,
+            labels,
+            if layout == Layout::RowMajor { sizes.workers } else { sizes.tasks },
+        )?;
+        let columns =
+            if layout == Layout::RowMajor { [lines, positions, given] } else { [positions, lines, given] };
         let [tasks, workers, classes] =
             [sizes.tasks, sizes.workers, classes].map(|count| Arc::new(Ids::Indices(count)));
-        Self::group(context, Names { tasks, workers, classes }, columns.each_ref().map(Vec::as_slice), 0)
+        Self::group(
+            context,
+            Names { tasks, workers, classes },
+            columns.each_ref().map(|column| &column[..]),
+            context.index_base,
+        )
     }
 
     fn group(

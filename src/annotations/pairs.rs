@@ -86,7 +86,10 @@ impl Pairs {
     #[inline]
     pub fn find(&self, worker: usize, label: u32) -> Option<usize> {
         let own = (worker < self.n_workers()).then(|| self.of_worker(worker))?;
-        self.labels[own.clone()].binary_search(&label).ok().map(|offset| own.start + offset)
+        let labels = &self.labels[own.clone()];
+        // Most workers have given every label up to this one, and then it is in its own place.
+        let guess = (labels.get(label as usize) == Some(&label)).then_some(label as usize);
+        guess.or_else(|| labels.binary_search(&label).ok()).map(|offset| own.start + offset)
     }
 
     /// Splits some workers into `parts` ranges with about as many pairs each.

@@ -156,6 +156,13 @@ impl<'a> Engine<'a> {
         Ok(totals)
     }
 
+    /// Copies a table of a row for each pair.
+    pub fn copy(&self, context: &mut Context, from: &Table, to: &mut Table) -> Result<()> {
+        self.for_workers(context, to, |workers, rows| {
+            rows.copy_from_slice(from.span(self.pairs.of_workers(workers)))
+        })
+    }
+
     /// Gives `work` ranges of workers with their rows of `table`, in parallel.
     pub fn for_workers(
         &self,

@@ -1,6 +1,7 @@
 //! Labels new tasks with a fitted model.
 
 use super::engine::Parameters;
+use super::kernel::FACTORS_PER_RESCALE;
 use super::knowledge::TaskKnowledge;
 use super::posteriors::Posteriors;
 use super::robust::repeats;
@@ -112,7 +113,7 @@ impl Model {
             scoring::write_scores(context, votes, &rows, &memory::zeroed(k)?, tempering, probas)?;
             probas.chunks_exact_mut(k).for_each(normalise);
         } else {
-            scoring::take_logarithms(context, rows.values_mut())?;
+            scoring::transform(context, rows.values_mut(), ln)?;
             let log_priors = memory::collect(parameters.priors.iter().map(|&prior| ln(prior)))?;
             scoring::write_scores(
                 context,
@@ -163,25 +164,34 @@ impl Model {
         let counted = (0..n)
             .filter(|&i| labels[i] != MISSING && (self.robust.is_none() || repeats::counts(i, n, vote)));
         let ((parameters, _, tempering), mut n_votes) = (self.scorer(), 0);
-        dispatch!(context.instruction_set, _ => {
-            let is_majority = self.estimator == Estimator::Majority;
+        let mut votes = counted.map(vote);
+        let is_majority = self.estimator == Estimator::Majority;
+        if is_majority {
             out.fill(0.0);
-            for (leader, label) in counted.map(vote) {
-                match is_majority {
-                    true => self.apply_vote(leader, label, out, |out, share| *out += share),
-                    false => self.apply_vote(leader, label, out, #[inline(always)] |out, factor| *out += ln(factor)),
-                }
+            n_votes = votes.inspect(|&(_, label)| out[label] += 1.0).count();
+        } else {
+            // A few factors can be multiplied, which saves their logarithms.
+            out.copy_from_slice(&parameters.priors);
+            for (leader, label) in votes.by_ref().take(FACTORS_PER_RESCALE) {
+                self.apply_vote(leader, label, out, |out, factor| *out *= factor);
                 n_votes += 1;
             }
-            if n_votes == 0 {
-                out.copy_from_slice(self.priors());
-            } else if is_majority {
-                normalise(out);
-            } else {
-                out.iter_mut().zip(&parameters.priors).for_each(|(out, &prior)| *out += ln(prior));
+            dispatch!(context.instruction_set, _ => {
+                for out in out.iter_mut() {
+                    *out = ln(*out);
+                }
+                for (leader, label) in votes {
+                    self.apply_vote(leader, label, out, #[inline(always)] |out, factor| *out += ln(factor));
+                    n_votes += 1;
+                }
                 softmax(out, k, tempering.factor(n_votes));
-            }
-        });
+            });
+        }
+        if n_votes == 0 {
+            out.copy_from_slice(self.priors());
+        } else if is_majority {
+            normalise(out);
+        }
         Ok((n_votes > 0).then(|| Verdict::of(out)))
     }
 }

@@ -1,10 +1,10 @@
 //! Everything that one fit works from, in one numbering.
 
+use super::FitOptions;
 use super::knowledge::TaskKnowledge;
 use super::robust::Groups;
 use super::table::Table;
 use super::update::Earlier;
-use super::{FitOptions, engine};
 use crate::annotations::{Annotations, Id, Names, Pairs, Votes};
 use crate::{Context, Result, memory};
 use std::sync::Arc;
@@ -87,26 +87,17 @@ impl<'a> Problem<'a> {
         Ok(())
     }
 
-    /// The counts of earlier batches.
-    pub fn past_counts(&self) -> Result<Option<Table>> {
-        self.earlier.map(|earlier| earlier.counts(&self.pairs)).transpose()
-    }
-
     /// The earlier batches' tasks of each class.
     pub fn past_totals(&self) -> Option<&'a [f64]> {
         self.earlier.map(|earlier| earlier.class_totals.as_slice())
     }
 
-    /// What every M-step adds to the counts: the caller's history and the earlier batches.
+    /// What every M-step adds to the counts: the earlier batches, or else the caller's history.
     pub fn history(&self) -> Result<Option<Table>> {
-        let (own, past) = (
-            self.options.history.map(|history| history.aligned(&self.pairs)).transpose()?,
-            self.past_counts()?,
-        );
-        Ok(own.into_iter().chain(past).reduce(|mut own, past| {
-            engine::add(own.values_mut(), past.values());
-            own
-        }))
+        match self.earlier {
+            Some(earlier) => earlier.aligned(&earlier.model.counts, &self.pairs).map(Some),
+            None => self.options.history.map(|history| history.aligned(&self.pairs)).transpose(),
+        }
     }
 
     /// The near-copies that earlier batches showed.

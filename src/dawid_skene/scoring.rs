@@ -78,11 +78,15 @@ impl Tempering {
     }
 }
 
-/// Replaces each value by its logarithm.
-pub fn take_logarithms(context: &mut Context, values: &mut [f64]) -> Result<()> {
+/// Applies a function of [`crate::math`] to each value.
+pub fn transform(
+    context: &mut Context,
+    values: &mut [f64],
+    function: impl Fn(f64) -> f64 + Sync,
+) -> Result<()> {
     let (threads, instruction_set) = (context.threads_for(2 * values.len()), context.instruction_set);
     context.for_each(threads, values.chunks_mut(1 << 14), |values, _| {
-        dispatch!(instruction_set, _ => values.iter_mut().for_each(|value| *value = ln(*value)));
+        dispatch!(instruction_set, _ => for value in values { *value = function(*value) });
         Ok(())
     })
 }

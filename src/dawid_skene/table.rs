@@ -30,11 +30,6 @@ impl Table {
         Ok(Self { values: Buffer::zeroed(memory::elements([rows, stride])?)?, k, stride })
     }
 
-    /// A copy.
-    pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self { values: Buffer::copied(&self.values)?, ..*self })
-    }
-
     /// The number of rows.
     pub fn n_rows(&self) -> usize {
         self.values.len() / self.stride

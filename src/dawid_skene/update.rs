@@ -28,7 +28,7 @@ impl Placement {
     }
 
     /// Puts a value for each own class in its place.
-    fn spread(&self, values: &[f64], out: &mut [f64]) {
+    pub fn spread(&self, values: &[f64], out: &mut [f64]) {
         self.classes.iter().zip(values).for_each(|(&class, &value)| out[class as usize] = value);
     }
 }
@@ -44,12 +44,12 @@ pub struct Earlier<'a> {
 }
 
 impl Earlier<'_> {
-    /// The model's counts as rows of `pairs`.
-    pub fn counts(&self, pairs: &Pairs) -> Result<Table> {
+    /// One of the model's tables of counts, as rows of `pairs`.
+    pub fn aligned(&self, table: &Table, pairs: &Pairs) -> Result<Table> {
         let mut counts = Table::new(pairs.len(), self.names.classes.len())?;
         for (old, (worker, label)) in self.model.pairs.iter().map(|pair| self.own.pair(pair)).enumerate() {
             if let Some(new) = pairs.find(worker as usize, label) {
-                self.own.spread(self.model.counts.row(old), counts.row_mut(new));
+                self.own.spread(table.row(old), counts.row_mut(new));
             }
         }
         Ok(counts)

@@ -129,3 +129,21 @@ fn a_declared_count_may_be_far_beyond_the_rows() {
     let model = fit(&mut Context::default(), &crowd.annotations(), &FitOptions::default()).unwrap();
     assert_eq!((model.verdict(0), model.verdict(2_999_999).unwrap().class), (None, 1));
 }
+
+#[test]
+fn a_large_matrix_gives_its_cells_in_either_layout() {
+    let (random, context) = (&mut Rng::with_seed(4), &mut Context::default());
+    let sizes = Sizes { tasks: 5003, workers: 37, classes: 0 };
+    let cells: Vec<_> =
+        (0..5003 * 37).map(|_| if random.u8(..4) == 0 { random.i32(0..3) } else { MISSING }).collect();
+    for layout in [Layout::RowMajor, Layout::ColumnMajor] {
+        let row = |(at, &label)| {
+            [layout.index([5003, 37], at)[0] as i32, layout.index([5003, 37], at)[1] as i32, label]
+        };
+        let mut wanted: Vec<_> =
+            cells.iter().enumerate().filter(|cell| *cell.1 != MISSING).map(row).collect();
+        wanted.sort();
+        context.layout = layout;
+        assert_eq!(rows_of(&Annotations::from_matrix(context, &cells, sizes).unwrap()), wanted);
+    }
+}

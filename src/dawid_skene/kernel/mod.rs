@@ -5,6 +5,8 @@ mod batched;
 mod single;
 mod strip;
 
+pub use single::FACTORS_PER_RESCALE;
+
 use super::knowledge::TaskKnowledge;
 use super::table::Table;
 use crate::annotations::{Block, Bucket, Votes, tasks_in};

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use std::f64::consts::LN_2;
 
 /// No factor is below 1e-35, so this many can be multiplied before the exponents are taken out.
-const FACTORS_PER_RESCALE: usize = 8;
+pub const FACTORS_PER_RESCALE: usize = 8;
 /// Billions of terms this small, summed, are still rounding error on the floor of a count.
 const NEGLIGIBLE: f64 = 1e-32;
 

@@ -22,12 +22,34 @@ pub struct Setting<'a> {
     pub sizes: Vec<f64>,
     /// A worker's lightness is the weight of the vote shares in its counts.
     pub lightness: Lightness,
-    /// The caller's history, and the counts of earlier batches.
-    pub history: Option<&'a Table>,
-    /// Earlier batches, pooled, and their tasks of each class.
-    past: Typical,
-    past_totals: Option<&'a [f64]>,
+    /// Earlier batches are remembered twice. The full model builds on their posterior. The one-skill model, and
+    /// the test of whether it fits, build on their vote shares, which the full model has not bent.
+    pub past: Past,
+    pub past_shares: Past,
     pub fixed_prior: Option<&'a [f64]>,
+}
+
+/// What an M-step adds to the counts of the votes.
+pub struct Past {
+    /// Earlier batches' counts, and the caller's history.
+    pub history: Option<Table>,
+    /// Earlier batches, pooled, and their tasks of each class.
+    pooled: Typical,
+    pub totals: Vec<f64>,
+}
+
+impl Past {
+    fn new(problem: &Problem, earlier: Option<(&Table, &[f64])>) -> Result<Self> {
+        let (mut pooled, mut totals) =
+            (Typical::zeros(&problem.pairs, problem.k)?, memory::zeroed(problem.k)?);
+        let Some((placed, (counts, own_totals))) = problem.earlier.zip(earlier) else {
+            return Ok(Self { history: problem.history()?, pooled, totals });
+        };
+        let counts = placed.aligned(counts, &problem.pairs)?;
+        pooled.pool(problem.pairs.labels(), counts.values(), counts.stride());
+        placed.own.spread(own_totals, &mut totals);
+        Ok(Self { history: Some(counts), pooled, totals })
+    }
 }
 
 /// Which counts an M-step starts from.
@@ -40,7 +62,9 @@ pub enum Feed<'a> {
 }
 
 /// What the fed counts say of the crowd.
-pub struct Summary {
+pub struct Summary<'a> {
+    pub history: Option<&'a Table>,
+    zeros: Vec<f64>,
     pub crowd: Crowd,
     pub typical: Typical,
     pub priors: Vec<f64>,
@@ -61,28 +85,35 @@ impl<'a> Setting<'a> {
         problem: &Problem<'a>,
         engine: &Engine,
         (shares, share_totals): (Table, Vec<f64>),
-        history: Option<&'a Table>,
     ) -> Result<Self> {
         let sizes =
             memory::collect(shares.values().chunks_exact(shares.stride()).map(|row| weigh(row, |_| 1.0)))?;
         let lightness = Lightness::measure(context, problem, engine, &sizes)?;
-        let mut past = Typical::zeros(engine.pairs, engine.k)?;
-        problem
-            .past_counts()?
-            .inspect(|counts| past.pool(engine.pairs.labels(), counts.values(), counts.stride()));
-        let (past_totals, fixed_prior) = (problem.past_totals(), problem.options.prior);
-        Ok(Self { shares, share_totals, sizes, lightness, history, past, past_totals, fixed_prior })
+        let model = problem.earlier.map(|earlier| earlier.model);
+        let past = Past::new(problem, model.map(|model| (&model.counts, model.class_totals.as_slice())))?;
+        let robust = model.and_then(|model| model.robust.as_ref());
+        let past_shares =
+            Past::new(problem, robust.map(|robust| (&robust.shares, robust.share_totals.as_slice())))?;
+        Ok(Self {
+            shares,
+            share_totals,
+            sizes,
+            lightness,
+            past,
+            past_shares,
+            fixed_prior: problem.options.prior,
+        })
     }
 
     /// Writes the fed counts to `rows`. `totals` are their tasks of each class.
-    pub fn feed(
+    pub fn feed<'p>(
         &self,
         context: &mut Context,
         engine: &Engine,
-        feed: Feed,
-        totals: &[f64],
+        (feed, totals): (Feed, &[f64]),
+        past: &'p Past,
         rows: &mut Table,
-    ) -> Result<Summary> {
+    ) -> Result<Summary<'p>> {
         let (pairs, instruction_set, stride) = (engine.pairs, context.instruction_set, rows.stride());
         let work = |pooled: &mut Typical, workers: Range<usize>, rows: &mut [f64]| {
             let own = pairs.of_workers(workers);
@@ -103,11 +134,11 @@ impl<'a> Setting<'a> {
                 },
             );
         };
-        let parts = engine.fold_workers(context, rows, || self.past.blank(), work)?;
-        let mut pooled = self.past.blank()?;
-        parts.iter().chain([&self.past]).for_each(|part| add(pooled.rows.values_mut(), part.rows.values()));
+        let parts = engine.fold_workers(context, rows, || past.pooled.blank(), work)?;
+        let mut pooled = past.pooled.blank()?;
+        parts.iter().chain([&past.pooled]).for_each(|part| add(pooled.rows.values_mut(), part.rows.values()));
         let mut totals = memory::copied(totals)?;
-        add(&mut totals, self.past_totals.unwrap_or_default());
+        add(&mut totals, &past.totals);
 
         let (k, crowd) = (engine.k, Crowd::new(pooled, &totals)?);
         let all = totals.iter().sum::<f64>() + k as f64 * PRIOR_TASKS;
@@ -119,7 +150,15 @@ impl<'a> Setting<'a> {
         let (balance, diagonal) =
             (padded(&|class| 1.0 / (k as f64 * shares[class]))?, padded(&|class| typical.diagonal[class])?);
         let priors = self.fixed_prior.map_or(Ok(shares), floored_shares)?;
-        Ok(Summary { crowd, typical, priors, balance, diagonal })
+        Ok(Summary {
+            history: past.history.as_ref(),
+            zeros: memory::zeroed(stride)?,
+            crowd,
+            typical,
+            priors,
+            balance,
+            diagonal,
+        })
     }
 
     #[inline(always)]
@@ -142,13 +181,15 @@ impl<'a> Setting<'a> {
             }
         }
     }
+}
 
+impl Summary<'_> {
     /// A pair's history, or zeros.
     #[inline(always)]
     pub fn history_of(&self, pair: usize, stride: usize) -> &[f64] {
         match self.history {
             Some(history) => &history.values()[pair * stride..][..stride],
-            None => &self.past.rows.values()[..stride],
+            None => &self.zeros[..stride],
         }
     }
 }

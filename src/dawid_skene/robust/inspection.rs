@@ -1,6 +1,6 @@
 //! What is read once from a robust fit's counts: the misfit to one coin, the residuals, the reported matrices.
 
-use super::feeding::{Setting, Summary};
+use super::feeding::Summary;
 use super::shrinkage::{FLOOR, Worker, bent, excess_chi_squared};
 use crate::dawid_skene::engine::Engine;
 use crate::dawid_skene::rows::{at_least, update};
@@ -9,13 +9,12 @@ use crate::{Context, Result, memory};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-impl Setting<'_> {
+impl Summary<'_> {
     /// Calls `work(worker, its rows, a row of zeros)` for each worker, and sums the results.
     fn inspect(
         &self,
         context: &mut Context,
         engine: &Engine,
-        summary: &Summary,
         rows: &mut Table,
         work: impl Fn(&Worker, &mut [f64], &mut [f64]) -> [f64; 2] + Sync,
     ) -> Result<[f64; 2]> {
@@ -26,10 +25,8 @@ impl Setting<'_> {
             for own in workers.map(|worker| pairs.of_worker(worker)) {
                 let rows = rest.split_off_mut(..own.len() * stride).unwrap_or_default();
                 zeros.fill(0.0);
-                *sums = plus(
-                    *sums,
-                    work(&Worker::new(self, summary, own, pairs.labels(), rows, answers), rows, zeros),
-                );
+                *sums =
+                    plus(*sums, work(&Worker::new(self, own, pairs.labels(), rows, answers), rows, zeros));
             }
         };
         let parts = engine.fold_workers(context, rows, || Ok((Table::new(2, stride)?, [0.0; 2])), part)?;
@@ -37,16 +34,10 @@ impl Setting<'_> {
     }
 
     /// The dispersion of the fed columns about plain one-coin matrices.
-    pub fn one_coin_misfit(
-        &self,
-        context: &mut Context,
-        engine: &Engine,
-        summary: &Summary,
-        rows: &mut Table,
-    ) -> Result<f64> {
+    pub fn one_coin_misfit(&self, context: &mut Context, engine: &Engine, rows: &mut Table) -> Result<f64> {
         let (others, stride) = (engine.k as f64 - 1.0, rows.stride());
-        let [excess, weight] = self.inspect(context, engine, summary, rows, |worker, rows, squares| {
-            let skill = worker.skill(summary.crowd.accuracy, [0.0; 2]);
+        let [excess, weight] = self.inspect(context, engine, rows, |worker, rows, squares| {
+            let skill = worker.skill(self.crowd.accuracy, [0.0; 2]);
             let (on, off) = (1.0 / skill, others / at_least(FLOOR, 1.0 - skill));
             for ((pair, label), row) in worker.pairs().zip(rows.chunks_exact(stride)) {
                 update(squares, [row, self.history_of(pair, stride)], |class, sum, [fed, history]| {
@@ -70,17 +61,16 @@ impl Setting<'_> {
         &self,
         context: &mut Context,
         engine: &Engine,
-        summary: &Summary,
         pull: f64,
         rows: &mut Table,
     ) -> Result<f64> {
         let (k, stride) = (engine.k as f64, rows.stride());
-        let [columns, _] = self.inspect(context, engine, summary, rows, |worker, rows, chances| {
+        let [columns, _] = self.inspect(context, engine, rows, |worker, rows, chances| {
             for ((pair, label), row) in worker.pairs().zip(rows.chunks_exact(stride)) {
                 chances[label] = row[label] + self.history_of(pair, stride)[label];
             }
             let boost = worker.boost([0.0; 2]);
-            update(chances, [&summary.diagonal, worker.answers], |_, right, [typical, n]| {
+            update(chances, [&self.diagonal, worker.answers], |_, right, [typical, n]| {
                 (right + pull * bent(typical, true, typical, boost)) / (n + pull)
             });
             for ((_, label), row) in worker.pairs().zip(rows.chunks_exact_mut(stride)) {
@@ -96,21 +86,16 @@ impl Setting<'_> {
         &self,
         context: &mut Context,
         engine: &Engine,
-        summary: &Summary,
         pull: f64,
         rows: &mut Table,
     ) -> Result<Vec<f64>> {
         let (boosts, stride) = (memory::zeroed::<AtomicU64>(engine.pairs.n_workers())?, rows.stride());
-        self.inspect(context, engine, summary, rows, |worker, rows, _| {
+        self.inspect(context, engine, rows, |worker, rows, _| {
             let boost = worker.boost([0.0; 2]);
             for ((pair, label), row) in worker.pairs().zip(rows.chunks_exact_mut(stride)) {
                 boosts[engine.pairs.workers()[pair] as usize].store(boost.to_bits(), Relaxed);
-                let others = [
-                    self.history_of(pair, stride),
-                    summary.typical.row(label),
-                    &summary.diagonal,
-                    worker.answers,
-                ];
+                let others =
+                    [self.history_of(pair, stride), self.typical.row(label), &self.diagonal, worker.answers];
                 update(row, others, |class, fed, [history, typical, diagonal, n]| {
                     (fed + history + pull * bent(typical, class == label, diagonal, boost)) / (n + pull)
                 });

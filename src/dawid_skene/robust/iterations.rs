@@ -34,9 +34,9 @@ pub struct MainRun {
 }
 
 impl MainRun {
-    /// Its counts as they are.
-    pub fn feed(&self) -> Feed<'_> {
-        Feed::Anchored(&self.counts, 0.0)
+    /// Its counts as they are, and their tasks of each class.
+    pub fn feed(&self) -> (Feed<'_>, &[f64]) {
+        (Feed::Anchored(&self.counts, 0.0), &self.totals.classes)
     }
 }
 
@@ -50,25 +50,23 @@ pub fn main_run(
 ) -> Result<MainRun> {
     let (k, n_votes) = (engine.k as f64, setting.sizes.iter().sum::<f64>());
     let totals = Totals { classes: memory::copied(&setting.share_totals)?, log_likelihood: 0.0 };
-    let mut run = MainRun {
-        counts: setting.shares.try_clone()?,
-        totals,
-        pull: LEAST_PULL * k,
-        trace: Trace::default(),
-    };
+    let mut counts = Table::new(engine.pairs.len(), engine.k)?;
+    engine.copy(context, &setting.shares, &mut counts)?;
+    let mut run = MainRun { counts, totals, pull: LEAST_PULL * k, trace: Trace::default() };
     let (mut fed_totals, mut calm) = (memory::copied(&run.totals.classes)?, 0);
     let momentum = |iteration: usize| MOMENTUM * iteration as f64 / (iteration + 2) as f64;
     for iteration in 0..options.n_iter {
         // The engine still holds the counts from before the run's.
         let feed = match iteration {
-            0 | 1 => run.feed(),
+            0 | 1 => run.feed().0,
             _ => Feed::Extrapolated {
                 latest: &run.counts,
                 previous: &engine.counts,
                 momentum: momentum(iteration - 1),
             },
         };
-        let summary = setting.feed(context, engine, feed, &fed_totals, &mut parameters.errors)?;
+        let summary =
+            setting.feed(context, engine, (feed, &fed_totals), &setting.past, &mut parameters.errors)?;
         let spread = (iteration < WARM_PASSES).then(|| summary.crowd.spread_of_errors()).transpose()?;
         let step = spread.as_ref().map_or(Step::Full(run.pull), |spread| Step::Both(run.pull, spread));
         let [dispersion, columns] = setting.step(context, engine, &summary, step, &mut parameters.errors)?;
@@ -102,34 +100,36 @@ pub fn main_run(
 
 /// One M-step from `start`, and with an `anchor` a few more passes in which it holds the counts near the vote
 /// shares. It fits the full model with this `pull`, or the one-skill model without, into `parameters`.
-pub fn refit(
+pub fn refit<'a>(
     context: &mut Context,
     engine: &mut Engine,
-    setting: &Setting,
+    setting: &'a Setting,
     start: (&Table, &[f64]),
     anchor: Option<f64>,
     pull: Option<f64>,
     parameters: &mut Parameters,
-) -> Result<Summary> {
+) -> Result<Summary<'a>> {
     let (passes, anchor) = anchor.map_or((0, 0.0), |anchor| (REFIT_PASSES, anchor));
-    let maximise =
-        |context: &mut Context, engine: &Engine, counts, totals: &[f64], parameters: &mut Parameters| {
-            let totals = totals
-                .iter()
-                .zip(&setting.share_totals)
-                .map(|(total, shares)| total + anchor * (shares - total));
-            let counts: Option<&Table> = counts;
-            let feed = Feed::Anchored(counts.unwrap_or(&engine.counts), anchor);
-            let summary =
-                setting.feed(context, engine, feed, &memory::collect(totals)?, &mut parameters.errors)?;
-            let step = match pull {
-                Some(pull) => Step::Full(pull),
-                None => Step::OneSkill(&summary.crowd.spread_of_errors()?),
-            };
-            setting.step(context, engine, &summary, step, &mut parameters.errors)?;
-            parameters.priors = memory::copied(&summary.priors)?;
-            Result::Ok(summary)
+    let past = if pull.is_some() { &setting.past } else { &setting.past_shares };
+    let maximise = |context: &mut Context,
+                    engine: &Engine,
+                    counts,
+                    totals: &[f64],
+                    parameters: &mut Parameters| {
+        let totals =
+            totals.iter().zip(&setting.share_totals).map(|(total, shares)| total + anchor * (shares - total));
+        let counts: Option<&Table> = counts;
+        let feed = Feed::Anchored(counts.unwrap_or(&engine.counts), anchor);
+        let summary =
+            setting.feed(context, engine, (feed, &memory::collect(totals)?), past, &mut parameters.errors)?;
+        let step = match pull {
+            Some(pull) => Step::Full(pull),
+            None => Step::OneSkill(&summary.crowd.spread_of_errors()?),
         };
+        setting.step(context, engine, &summary, step, &mut parameters.errors)?;
+        parameters.priors = memory::copied(&summary.priors)?;
+        Result::Ok(summary)
+    };
     let mut summary = maximise(context, engine, Some(start.0), start.1, parameters)?;
     for _ in 0..passes {
         let totals = engine.expect(context, parameters, None)?;

@@ -44,6 +44,8 @@ pub struct Robust {
     /// Sums over all batches so far, which an update adds to.
     pub moments: dependence::Moments,
     pub tallies: Vec<lightness::Tally>,
+    pub shares: Table,
+    pub share_totals: Vec<f64>,
 }
 
 impl<'a> Started<'a> {

@@ -44,7 +44,6 @@ impl<'a> Worker<'a> {
     /// `rows` are the fed counts of its `pairs`, `labels` those of all pairs, and `answers` a row of scratch.
     #[inline(always)]
     pub fn new(
-        setting: &Setting,
         summary: &Summary,
         pairs: Range<usize>,
         labels: &'a [u32],
@@ -55,7 +54,7 @@ impl<'a> Worker<'a> {
         let (balance, diagonal) = (&summary.balance[..stride], &summary.diagonal[..stride]);
         let (mut right, mut balanced_right) = (0.0, 0.0);
         answers.fill(0.0);
-        for table in [rows, setting.history.map_or(&[], |history| history.span(pairs.clone()))] {
+        for table in [rows, summary.history.map_or(&[], |history| history.span(pairs.clone()))] {
             for (row, &label) in table.chunks_exact(stride).zip(labels) {
                 add_row(answers, row);
                 right += row[label as usize];
@@ -130,7 +129,7 @@ impl Setting<'_> {
                     let (squares, expected) = scratch.split_at_mut(stride);
                     for own in workers.clone().map(|worker| pairs.of_worker(worker)) {
                         let rows = rest.split_off_mut(..own.len() * stride).unwrap_or_default();
-                        let worker = Worker::new(self, summary, own, pairs.labels(), rows, answers);
+                        let worker = Worker::new(summary, own, pairs.labels(), rows, answers);
                         squares.fill(0.0);
                         for (pair, row) in worker.pairs().zip(rows.chunks_exact_mut(stride)) {
                             self.step_row(summary, step, &worker, pair, row, [squares, expected]);
@@ -168,7 +167,7 @@ impl Setting<'_> {
             _ => worker.skill(summary.crowd.accuracy, [row[label] * one, weigh(row, |_| one)]),
         };
         if let Step::Full(pull) | Step::Both(pull, _) = step {
-            let (balance, history) = (&summary.balance[..stride], self.history_of(pair, stride));
+            let (balance, history) = (&summary.balance[..stride], summary.history_of(pair, stride));
             let boost =
                 worker.boost([row[label] * balance[label] * one, weigh(row, |class| balance[class]) * one]);
             let typical = [&summary.typical.row(label)[..stride], &summary.diagonal[..stride]];

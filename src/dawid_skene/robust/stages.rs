@@ -3,7 +3,7 @@
 //! Four tables of a row for each pair serve all stages in turn, since with many classes they are the memory.
 
 use super::dependence::{self, Moments};
-use super::feeding::{Feed, Setting};
+use super::feeding::{Feed, Setting, Summary};
 use super::iterations::{self, MainRun};
 use super::safeguards::{self, Evidence};
 use super::shrinkage::Step;
@@ -13,7 +13,7 @@ use crate::dawid_skene::fit::Estimate;
 use crate::dawid_skene::problem::Problem;
 use crate::dawid_skene::scoring::{self, Tempering};
 use crate::dawid_skene::table::Table;
-use crate::math::ln;
+use crate::math::{exp, ln};
 use crate::{Context, Result, memory};
 
 /// A fit whose engine holds the counts of the vote shares.
@@ -36,13 +36,12 @@ impl Started<'_> {
         let Self { mut engine, share_totals, scratch } = self;
         let mut scoring = Parameters { priors: Vec::new(), errors: scratch };
         let shares = std::mem::replace(&mut engine.counts, Table::new(problem.pairs.len(), problem.k)?);
-        let history = problem.history()?;
-        let setting = Setting::new(context, problem, &engine, (shares, share_totals), history.as_ref())?;
+        let setting = Setting::new(context, problem, &engine, (shares, share_totals))?;
         let earlier = problem.earlier.and_then(|earlier| earlier.model.robust.as_ref());
 
-        let shares = Feed::Anchored(&setting.shares, 0.0);
-        let summary = setting.feed(context, &engine, shares, &setting.share_totals, &mut scoring.errors)?;
-        let misfit = setting.one_coin_misfit(context, &engine, &summary, &mut scoring.errors)?;
+        let shares = (Feed::Anchored(&setting.shares, 0.0), setting.share_totals.as_slice());
+        let summary = setting.feed(context, &engine, shares, &setting.past_shares, &mut scoring.errors)?;
+        let misfit = summary.one_coin_misfit(context, &engine, &mut scoring.errors)?;
         let mut run = iterations::main_run(context, &mut engine, &setting, &problem.options, &mut scoring)?;
         let (mut moments, parameters_per_vote) =
             measure(context, &mut engine, &setting, &mut run, &mut scoring, probas)?;
@@ -53,8 +52,8 @@ impl Started<'_> {
             safeguards::apply(context, &mut engine, &setting, &run, evidence, &mut scoring)?;
 
         let mut errors = engine.take_counts()?;
-        let summary = setting.feed(context, &engine, run.feed(), &run.totals.classes, &mut errors)?;
-        let boosts = setting.report(context, &engine, &summary, run.pull, &mut errors)?;
+        let summary = setting.feed(context, &engine, run.feed(), &setting.past, &mut errors)?;
+        let boosts = summary.report(context, &engine, run.pull, &mut errors)?;
         copy_from_leaders(problem, &leaders, &mut errors);
         let mut rewritten = [f64::from(!std::ptr::eq(engine.votes, problem.votes()))];
         context.sum_across([&mut rewritten])?;
@@ -62,21 +61,38 @@ impl Started<'_> {
             // Reports on workers count every answer, and not only the votes that were left.
             recount(context, problem, probas, &mut run.counts)?;
         }
-        history.as_ref().inspect(|history| add(run.counts.values_mut(), history.values()));
+        setting.past.history.as_ref().inspect(|history| add(run.counts.values_mut(), history.values()));
 
         let tempering = Tempering {
             sharpness: earlier.map_or(1.0, |earlier| earlier.tempering.sharpness),
             ..evidence.tempering()
         };
-        let tempering = score(context, &engine, &scoring, tempering, setting.shares, probas)?;
-        let tallies = setting.lightness.tallies;
+        let tempering = score(context, &engine, &mut scoring, tempering, probas)?;
+        let Summary { priors, typical, .. } = summary;
+        let Setting { mut shares, mut share_totals, past_shares, lightness, .. } = setting;
+        past_shares
+            .history
+            .filter(|_| earlier.is_some())
+            .inspect(|past| add(shares.values_mut(), past.values()));
+        add(&mut share_totals, &past_shares.totals);
+        let tallies = lightness.tallies;
         Ok(Estimate {
-            parameters: Parameters { priors: summary.priors, errors },
-            typical: summary.typical,
+            parameters: Parameters { priors, errors },
+            typical,
             counts: run.counts,
             totals: run.totals,
             trace: run.trace,
-            robust: Some(Robust { leaders, boosts, scoring, scoring_typical, tempering, moments, tallies }),
+            robust: Some(Robust {
+                leaders,
+                boosts,
+                scoring,
+                scoring_typical,
+                tempering,
+                moments,
+                tallies,
+                shares,
+                share_totals,
+            }),
         })
     }
 }
@@ -90,10 +106,10 @@ fn measure(
     scratch: &mut Parameters,
     probas: &mut [f64],
 ) -> Result<(Moments, f64)> {
-    let summary = setting.feed(context, engine, run.feed(), &run.totals.classes, &mut scratch.errors)?;
+    let summary = setting.feed(context, engine, run.feed(), &setting.past, &mut scratch.errors)?;
     let mut residuals = engine.take_counts()?;
-    residuals.values_mut().copy_from_slice(scratch.errors.values());
-    let parameters = setting.residuals(context, engine, &summary, run.pull, &mut residuals)?;
+    engine.copy(context, &scratch.errors, &mut residuals)?;
+    let parameters = summary.residuals(context, engine, run.pull, &mut residuals)?;
     setting.step(context, engine, &summary, Step::Full(run.pull), &mut scratch.errors)?;
     scratch.priors = summary.priors;
     run.totals.log_likelihood = engine.evaluate(context, scratch, Some(probas))?.log_likelihood;
@@ -106,13 +122,13 @@ fn measure(
 fn score(
     context: &mut Context,
     engine: &Engine,
-    parameters: &Parameters,
+    parameters: &mut Parameters,
     tempering: Tempering,
-    mut logs: Table,
     probas: &mut [f64],
 ) -> Result<Tempering> {
-    logs.values_mut().copy_from_slice(parameters.errors.values());
-    scoring::take_logarithms(context, logs.values_mut())?;
+    // The logarithms are taken in place and undone, which saves a table.
+    let logs = &mut parameters.errors;
+    scoring::transform(context, logs.values_mut(), ln)?;
     let own_priors = engine.known.classifier.as_ref().map(|classifier| &classifier.priors);
     let log_priors = memory::collect(
         parameters.priors.iter().map(|&prior| if own_priors.is_some() { 0.0 } else { ln(prior) }),
@@ -120,11 +136,12 @@ fn score(
     scoring::write_scores(
         context,
         engine.votes,
-        &logs,
+        logs,
         &log_priors,
         Tempering { sharpness: 1.0, ..tempering },
         probas,
     )?;
+    scoring::transform(context, logs.values_mut(), exp)?;
     if let Some(priors) = own_priors {
         // They are calibrated already, so only the votes are tempered.
         for (task, scores) in probas.chunks_exact_mut(engine.k).enumerate() {

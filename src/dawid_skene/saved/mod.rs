@@ -78,6 +78,8 @@ impl Model {
             writer.numbers(&[robust.tempering.redundancy, robust.tempering.sharpness])?;
             writer.numbers(&robust.moments)?;
             writer.numbers(robust.tallies.as_flattened())?;
+            writer.table(&robust.shares)?;
+            writer.numbers(&robust.share_totals)?;
         }
         writer.numbers(&[self.classifier_trust])?;
         writer.numbers(self.probas())?;
@@ -192,6 +194,8 @@ fn read_robust(reader: &mut Reader, pairs: &Pairs, k: usize) -> Result<Robust> {
     let [redundancy, sharpness] = reader.array(0.0, "the tempering")?;
     let moments = reader.array(f64::MIN, "the dependence")?;
     let tallies = memory::copied(reader.numbers(3 * n_workers, 0.0, "the tallies")?.as_chunks().0)?;
+    let shares = reader.table(pairs.len(), k, "the vote shares")?;
+    let share_totals = reader.numbers(k, 0.0, "the vote shares")?;
     Ok(Robust {
         leaders,
         boosts,
@@ -200,5 +204,7 @@ fn read_robust(reader: &mut Reader, pairs: &Pairs, k: usize) -> Result<Robust> {
         tempering: Tempering { redundancy, sharpness },
         moments,
         tallies,
+        shares,
+        share_totals,
     })
 }
