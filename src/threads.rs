@@ -1,7 +1,7 @@
 //! Parallel loops. A context starts its threads at the first loop that needs them and keeps them until it
 //! is dropped, because an EM iteration is often shorter than starting a thread.
 
-use crate::{Context, Error, Result, memory};
+use crate::{Buffer, Context, Error, Result, memory};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
@@ -14,6 +14,15 @@ const NANOSECONDS_PER_THREAD: usize = 150_000;
 /// An idle thread spins this long before it sleeps: waking it would take longer than most gaps.
 const SPIN: Duration = Duration::from_micros(200);
 const MAX_THREADS: usize = 256;
+/// The standard library aborts if a thread's small allocations fail, so one starts only with this much to spare.
+const ROOM: usize = 8 << 20;
+/// With this much to spare, the caller need not wait for a thread to finish starting.
+const PLENTY: usize = 1 << 30;
+
+/// Asks for memory without touching it.
+fn has_room(bytes: usize) -> bool {
+    Buffer::<u8>::zeroed(bytes).is_ok()
+}
 
 impl Context<'_> {
     /// How many threads to use for work that would take one thread about this long.
@@ -23,6 +32,9 @@ impl Context<'_> {
             return 1;
         }
         if self.max_threads == 0 {
+            if !has_room(ROOM) {
+                return 1;
+            }
             self.max_threads = thread::available_parallelism().map_or(1, usize::from);
         }
         useful.min(self.max_threads)
@@ -144,18 +156,24 @@ pub(crate) struct Crew {
 impl Crew {
     /// Starts helpers until there are `wanted`, and returns where to post a job if there are any.
     fn muster(&mut self, wanted: usize) -> Option<Arc<Board>> {
-        if wanted == 0 {
+        while self.helpers.len() < wanted && !self.exhausted {
+            self.exhausted = self.start_helper().is_none();
+        }
+        self.board.clone().filter(|_| wanted > 0 && !self.helpers.is_empty())
+    }
+
+    fn start_helper(&mut self) -> Option<()> {
+        let is_tight = !has_room(PLENTY);
+        if is_tight && !has_room(ROOM) {
             return None;
         }
-        let board = self.board.get_or_insert_default();
-        while self.helpers.len() < wanted && !self.exhausted {
-            let (board, rank) = (Arc::clone(board), self.helpers.len());
-            match thread::Builder::new().spawn(move || board.serve(rank)) {
-                Ok(helper) => self.helpers.push(helper),
-                Err(_) => self.exhausted = true,
-            }
+        let (board, rank) = (self.board.get_or_insert_default(), self.helpers.len());
+        let own = Arc::clone(board);
+        self.helpers.push(thread::Builder::new().spawn(move || own.serve(rank)).ok()?);
+        while is_tight && board.started.load(SeqCst) <= rank {
+            relax();
         }
-        (!self.helpers.is_empty()).then(|| Arc::clone(board))
+        Some(())
     }
 
     fn wake(&self, helpers: usize) {
@@ -184,6 +202,8 @@ struct Board {
     wanted: AtomicUsize,
     /// How many helpers may be using `job`.
     busy: AtomicUsize,
+    /// How many helpers are running.
+    started: AtomicUsize,
     panicked: AtomicBool,
     closed: AtomicBool,
 }
@@ -197,6 +217,7 @@ impl Board {
     }
 
     fn serve(&self, rank: usize) {
+        self.started.fetch_add(1, SeqCst);
         let (mut seen, mut idle_since) = (0, Instant::now());
         while !self.closed.load(SeqCst) {
             let postings = self.postings.load(SeqCst);
