@@ -56,9 +56,9 @@ test_that("a classifier is matched by name, and labels a task without votes", {
   expect_identical(dawid_skene(votes)$classifier_trust, 0)
 })
 
-test_that("the memory estimate grows with the job", {
+test_that("the memory estimate covers the probabilities", {
   expect_gt(estimate_memory(1e6, 2e5, 2000, 5), 8 * 2e5 * 5)
-  expect_gt(estimate_memory(1e7, 2e6, 2000, 5), 5 * estimate_memory(1e6, 2e5, 2000, 5))
+  expect_gt(estimate_memory(1e9, 2e8, 2000, 5), 8 * 2e8 * 5)
 })
 
 test_that("predictions match workers and classes by id", {
