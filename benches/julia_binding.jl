@@ -9,7 +9,7 @@ using Printf, Random, TrueLabel
 
 const LIBRARY = TrueLabel.libtruelabel
 const ROWS = isempty(ARGS) ? 1_000_000 : parse(Int, ARGS[1])
-const ROUNDS = 21
+const ROUNDS = 15
 const Pointer = Ptr{Cvoid}
 
 succeed(status) = status == 0 || error("the C call failed with status $status")
@@ -76,15 +76,18 @@ function time_votes(random; k=5, workers=2000)
     truth, accuracy = rand(random, 1:k, ROWS ÷ 5), 0.4 .+ 0.5 .* rand(random, workers)
     task, worker = rand(random, eachindex(truth), ROWS), rand(random, 1:workers, ROWS)
     integers = (task, worker, noisy.(random, truth[task], k, accuracy[worker]))
+    out = Vector{Int32}(undef, length(unique(task)))
+    compare_fits("integer ids", 1.2, out, integers, integers, identity)
     texts = map((prefix, ids) -> string.(prefix, ids), ("task-", "worker-", "class-"), integers)
-    pointers, out = map(column -> pointer.(column), texts), Vector{Int32}(undef, length(unique(task)))
-    GC.@preserve texts for estimator in (:robust, :majority)
-        fit(votes) = labels(dawid_skene(votes...; estimator))
-        compare("`dawid_skene`, $estimator, integer ids", 1.2, () -> c_labels!(out, integers, estimator), () -> fit(integers))
-        compare(
-            "`dawid_skene`, $estimator, text ids", 2, () -> c_labels!(out, pointers, estimator), () -> fit(texts);
-            decode=indices -> string.("class-", indices),
-        )
+    pointers = map(column -> pointer.(column), texts)
+    GC.@preserve texts compare_fits("text ids", 2, out, pointers, texts, indices -> string.("class-", indices))
+end
+
+# Majority vote does the least work in C, so it shows the most overhead.
+function compare_fits(ids, limit, out, c_votes, votes, decode)
+    for estimator in (:robust, :majority)
+        c, julia = () -> c_labels!(out, c_votes, estimator), () -> labels(dawid_skene(votes...; estimator))
+        compare("`dawid_skene`, $estimator, $ids", limit, c, julia; decode)
     end
 end
 

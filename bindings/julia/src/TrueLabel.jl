@@ -20,7 +20,7 @@ import Serialization
 export Annotations, DawidSkene, Prediction, Crowdlab, TrueLabelError
 export task_ids, worker_ids, classes
 export dawid_skene, labels, probabilities, ties, priors, error_rates, loss_history, fit_summary
-export predict, predict_task, update
+export predict, predict_task, update, estimate_memory
 export worker_report, task_report, noise_matrices, score, intervals, near_copies, agreement
 export crowdlab, majority_vote, active_learning_scores
 export find_label_issues, rank_label_issues, label_quality_scores, num_label_issues, label_posterior

@@ -1,34 +1,20 @@
-module Json
+# The standard library reads no JSON, but the reference files are nearly TOML's inline tables.
 
-# It stays quick when the tests are interpreted.
-Base.Experimental.@compiler_options compile = yes optimize = 1
+import TOML
 
-"Reads the reference files. Lists of numbers, nested to any depth, become arrays with the same indices."
+"Lists of numbers, nested to any depth, become arrays with the same indices."
 function read_json(path)
-    tokens = Iterators.Stateful(m.match for m in eachmatch(r"\"(?:[^\"\\]|\\.)*\"|[][{}]|[^][{}\s,:]+", read(path, String)))
-    return json_value(tokens)
+    text = replace(read(path, String), "\n" => "", "\":null" => "\"='null'", "\":" => "\"=")
+    return from_toml(TOML.parse("file=$text")["file"])
 end
 
-const JSON_WORDS = Dict(
-    "true" => true, "false" => false, "null" => nothing, "\"NaN\"" => NaN, "\"Infinity\"" => Inf, "\"-Infinity\"" => -Inf,
-)
+from_toml(number) = number
+from_toml(text::String) = text == "null" ? nothing : text in ("NaN", "Infinity", "-Infinity") ? parse(Float64, text) : text
+from_toml(table::Dict) = Dict{String,Any}(key => from_toml(value) for (key, value) in table)
 
-function json_value(tokens)
-    token = popfirst!(tokens)
-    if token == "[" || token == "{"
-        items = []
-        while !(peek(tokens) in ("]", "}"))
-            push!(items, json_value(tokens))
-        end
-        return popfirst!(tokens) == "]" ? json_array(items) : Dict{String,Any}(zip(items[1:2:end], items[2:2:end]))
-    end
-    return get(() -> startswith(token, '"') ? String(token[2:end-1]) : parse(Float64, token), JSON_WORDS, token)
-end
-
-function json_array(items)
-    all(item -> item isa Float64, items) && return Vector{Float64}(items)
+function from_toml(list::Vector)
+    items = Any[from_toml(item) for item in list]
+    all(item -> item isa Real, items) && return Vector{Float64}(items)
     is_regular = all(item -> item isa Array{Float64} && size(item) == size(items[1]), items)
     return is_regular ? stack(map(identity, items); dims=1) : items
-end
-
 end

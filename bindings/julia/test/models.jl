@@ -29,6 +29,11 @@ end
     @test_throws ArgumentError dawid_skene(VOTES; pred_probs=PROBS[1:10, :])
 end
 
+@testset "the memory estimate" begin
+    bytes(votes) = estimate_memory(; votes, tasks=votes ÷ 5, workers=2000, classes=5)
+    @test 8 * 10^6 < bytes(10^6) < bytes(10^7) < 10^10
+end
+
 @testset "the summary keeps the warnings" begin
     fit = @test_logs (:warn, r"iteration") dawid_skene(VOTES; estimator=:classic, n_iter=1)
     summary = @test_logs fit_summary(fit)

@@ -2,7 +2,7 @@
 
 include("json.jl")
 
-reference(name) = Json.read_json(joinpath(CLONE, "tests", "reference", "$name.json"))
+reference(name) = read_json(joinpath(CLONE, "tests", "reference", "$name.json"))
 symbol(name) = Symbol(replace(name, '-' => '_'))
 
 @testset "crowd-kit" begin

@@ -83,6 +83,9 @@ abstract type tl_table_options end
     tl_dawid_skene_n_iterations(Ptr{tl_dawid_skene})::Csize_t
     tl_dawid_skene_converged(Ptr{tl_dawid_skene})::Int32
     tl_dawid_skene_log_likelihood(Ptr{tl_dawid_skene})::Float64
+    tl_dawid_skene_estimate_memory(
+        Ptr{tl_context}, Csize_t, Csize_t, Csize_t, Csize_t, Ptr{tl_fit_options}, Ptr{UInt64},
+    )::Status
     tl_dawid_skene_classifier_trust(Ptr{tl_dawid_skene})::Float64
     tl_dawid_skene_estimator(Ptr{tl_dawid_skene})::Int32
     tl_dawid_skene_ids(Ptr{tl_dawid_skene}, Int32)::Ptr{tl_ids}

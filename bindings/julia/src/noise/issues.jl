@@ -91,7 +91,7 @@ function rank_label_issues(labels::AbstractVector, pred_probs::AbstractMatrix; k
         (; n, classes) = examples
         count, rows, suggested, scores = Ref{Csize_t}(), Vector{Int64}(undef, n), Vector{Int32}(undef, n), new_vector(n)
         apply(tl_rank_label_issues, examples, options, count, rows, suggested, scores)
-        row, others, score = (resize!(column, count[]) for column in (rows, suggested, scores))
+        row, others, score = (first(column, Int(count[])) for column in (rows, suggested, scores))
         (; row, given=classes[examples.labels[row]], suggested=classes[others], score)
     end
 end

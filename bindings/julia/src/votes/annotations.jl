@@ -5,7 +5,7 @@
     Annotations(path; options...)
 
 Workers' votes on tasks, checked and grouped. Every function that takes `votes...` accepts these same arguments
-and keywords, so make an `Annotations` only to use the votes several times. It never changes, and tasks may share it.
+and keywords, so make an `Annotations` only to use the votes several times. It never changes, so threads may share it.
 
 - A `table` has the properties `task`, `worker` and `label`, or is a vector of rows that have them.
 - A `matrix` has a row for each task and a column for each worker, which `tasks` and `workers` may name.

@@ -1,7 +1,7 @@
 """
     DawidSkene{Class}
 
-A fitted model, from [`dawid_skene`](@ref) or [`update`](@ref). It never changes, so tasks may share it.
+A fitted model, from [`dawid_skene`](@ref) or [`update`](@ref). It never changes, so threads may share it.
 
 `Serialization.serialize` keeps all of it. `write(path_or_io, fit)` and `read(path_or_io, DawidSkene)` use the
 checksummed format of the command line and the other languages, whose ids are sorted integers or strings.
@@ -50,6 +50,19 @@ function dawid_skene(votes...; keywords...)
         handle = construct(tl_dawid_skene, tl_dawid_skene_fit, context, annotations.handle, options)
         wrap_model(context, handle, annotations.names)
     end
+end
+
+"""
+    estimate_memory(; votes, tasks, workers, classes, estimator=:robust)
+
+About the most bytes that the library takes to group and fit that many votes, once their ids are numbered.
+"""
+function estimate_memory(; votes, tasks, workers, classes, estimator=:robust)
+    counts, bytes = map(checked_count, ("votes", "tasks", "workers", "classes"), (votes, tasks, workers, classes)), Ref{UInt64}()
+    with_context() do context
+        tl_dawid_skene_estimate_memory(context, counts..., fit_options(context, estimator), bytes)
+    end
+    return Int(min(bytes[], typemax(Int)))
 end
 
 model_array(::Type{T}, dims, getter, fit::DawidSkene, arguments...) where {T} =

@@ -1,16 +1,20 @@
 # The keywords of a fit, as `tl_fit_options`.
 
+function fit_options(context, estimator)
+    options = temporary(context, owned(tl_fit_options_new()))
+    tl_fit_options_set_estimator(options, choice("estimator", estimator, ESTIMATORS))
+    return options
+end
+
 "Calls `body(context, annotations, options)`."
 function with_fit_inputs(
     body, votes::Tuple, model=nothing;
     estimator=:robust, stop=:likelihood, n_iter=nothing, tol=nothing, gold=nothing, prior=nothing, weights=nothing,
     history=nothing, initial_errors=nothing, pred_probs=nothing, keywords...,
 )
-    estimator, stop = choice("estimator", estimator, ESTIMATORS), choice("stop", stop, STOP_RULES)
     with_annotations(votes, model; keywords...) do context, annotations
-        options = temporary(context, owned(tl_fit_options_new()))
-        tl_fit_options_set_estimator(options, estimator)
-        tl_fit_options_set_stop(options, stop)
+        options = fit_options(context, estimator)
+        tl_fit_options_set_stop(options, choice("stop", stop, STOP_RULES))
         isnothing(n_iter) || tl_fit_options_set_n_iter(options, checked_count("n_iter", n_iter))
         isnothing(tol) || tl_fit_options_set_tol(options, tol)
         isnothing(gold) || set_gold(context, options, gold, annotations, model)

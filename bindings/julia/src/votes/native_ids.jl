@@ -33,12 +33,14 @@ function native_integers(values)
     return integers
 end
 
+has_nul(text::String) = ccall(:strlen, Csize_t, (Ptr{UInt8},), text) != sizeof(text)
+
 # Strings and symbols end in a NUL already.
 function native_strings(values::Vector{<:Union{Missing,String,Symbol}})
     pointers = Vector{Ptr{UInt8}}(undef, length(values))
     for (row, value) in enumerate(values)
-        value isa String && 0x00 in codeunits(value) && return nothing
-        pointers[row] = ismissing(value) ? C_NULL : Base.unsafe_convert(Ptr{UInt8}, value)
+        value isa String && has_nul(value) && return nothing
+        @inbounds pointers[row] = ismissing(value) ? C_NULL : Base.unsafe_convert(Ptr{UInt8}, value)
     end
     return CStrings(pointers, values)
 end
@@ -64,4 +66,8 @@ end
 
 "The index of one id, or `TL_MISSING`."
 find_native(context, ids::Ids, id::Real) = is_native(id) ? tl_ids_find_integer(context, ids, id) : TL_MISSING
-find_native(context, ids::Ids, id::Text) = '\0' in string(id) ? TL_MISSING : tl_ids_find_string(context, ids, string(id))
+
+function find_native(context, ids::Ids, id::Text)
+    text = String(string(id))
+    return has_nul(text) ? TL_MISSING : tl_ids_find_string(context, ids, text)
+end
