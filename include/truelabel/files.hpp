@@ -79,7 +79,7 @@ inline Annotations read_annotations(Context &context, const std::filesystem::pat
 inline Table read_table(Context &context, const std::filesystem::path &path, const TableOptions &options = {},
                         const Ids &classes = {}) {
     auto c = detail::to_c(context, options);
-    auto table =
+    std::shared_ptr<const tl_table> table =
         detail::make(context, tl_table_free, tl_table_read, detail::utf8(path).c_str(), c.get(), classes.get());
     Context::KeepWarnings of_reading(context);
     std::vector<double> counts(tl_table_n_counts(table.get()));
