@@ -3,13 +3,13 @@
 import ctypes
 import subprocess
 import tempfile
-from dataclasses import replace
 
 import numpy as np
 from accuracy import score
-from aggregators import CLASSIC, ROBUST, Probabilities, fit_options, probas, truelabel
+from aggregators import CLASSIC, ROBUST, fit_options, probas, truelabel
 from crowd_sets import Crowd, public_sets
 from library import RELEASE, ROOT, call, construct, lib
+from numpy.typing import NDArray
 
 
 def with_gold(crowd: Crowd, random: np.random.Generator) -> list[tuple[float, float]]:
@@ -21,22 +21,28 @@ def with_gold(crowd: Crowd, random: np.random.Generator) -> list[tuple[float, fl
     return [score(truelabel(crowd, chosen), rest) for chosen in (None, options)]
 
 
-def in_batches(crowd: Crowd, estimator: int, random: np.random.Generator) -> Probabilities:
-    """Each task's probabilities as they were when its batch, one of ten, came in."""
+def annotations_of(crowd: Crowd, rows: NDArray[np.bool_]) -> ctypes.c_void_p:
+    columns = (crowd.tasks[rows], crowd.workers[rows], crowd.labels[rows], int(rows.sum()))
+    return construct("tl_annotations_from_indices", *columns, crowd.n_tasks, 0, crowd.n_classes)
+
+
+def in_batches(crowd: Crowd, estimator: int, random: np.random.Generator) -> list[tuple[float, float]]:
+    """The scores of ten batches, each as it came in, and of the last model's prediction of all tasks."""
     batches, options = random.integers(10, size=crowd.n_tasks), fit_options(estimator=estimator)
-    out, model = np.empty((crowd.n_tasks, crowd.n_classes)), ctypes.c_void_p()
+    as_they_came, at_the_end = np.empty((2, crowd.n_tasks, crowd.n_classes))
+    model = ctypes.c_void_p()
     for index in range(10):
-        rows = batches[crowd.tasks] == index
-        batch = replace(crowd, tasks=crowd.tasks[rows], workers=crowd.workers[rows], labels=crowd.labels[rows])
-        columns = (batch.tasks, batch.workers, batch.labels, len(batch.tasks))
-        annotations = construct("tl_annotations_from_indices", *columns, crowd.n_tasks, 0, crowd.n_classes)
+        annotations = annotations_of(crowd, batches[crowd.tasks] == index)
         step = ("tl_dawid_skene_update", model) if model else ("tl_dawid_skene_fit",)
         earlier, model = model, construct(*step, annotations, options)
-        out[batches == index] = probas(model)[batches == index]
+        as_they_came[batches == index] = probas(model)[batches == index]
         lib.tl_dawid_skene_free(earlier)
         lib.tl_annotations_free(annotations)
+    annotations = annotations_of(crowd, crowd.tasks >= 0)
+    call("tl_dawid_skene_predict", model, annotations, *at_the_end.shape, None, None, at_the_end)
+    lib.tl_annotations_free(annotations)
     lib.tl_dawid_skene_free(model)
-    return out
+    return [score(probabilities, crowd.truth) for probabilities in (as_they_came, at_the_end)]
 
 
 def main() -> None:
@@ -47,8 +53,8 @@ def main() -> None:
     print(f"no gold {without}, a tenth of the gold {given}")
     for name, estimator in [("robust", ROBUST), ("classic", CLASSIC)]:
         whole = np.mean([score(truelabel(c, fit_options(estimator=estimator)), c.truth) for c in sets], axis=0)
-        turns = np.mean([score(in_batches(c, estimator, random), c.truth) for c in sets * 3], axis=0)
-        print(f"{name}: one fit {whole.round(4)}, ten batches in turn {turns.round(4)}", flush=True)
+        turns, last = np.mean([in_batches(crowd, estimator, random) for crowd in sets * 3], axis=0).round(4)
+        print(f"{name}: one fit {whole.round(4)}; ten batches as they came {turns}; the last model {last}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         source, archive = ROOT / "benches" / "predict_task.c", RELEASE / "libtruelabel.a"
         flags = ["-O2", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include", "-lm", "-pthread", "-ldl"]
