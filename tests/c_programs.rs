@@ -50,22 +50,27 @@ fn compile_and_run(source: &Path) {
         .current_dir(scratch.path()));
 }
 
-fn run_all(folder: &str) {
+fn run_all(folder: &str, extension: &str) {
     let paths = fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let sources: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|e| e == "c" || e == "cpp")).collect();
+    let sources: Vec<_> = paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
     assert!(!sources.is_empty(), "no programs in {folder}");
     sources.iter().for_each(|source| compile_and_run(source));
 }
 
 #[test]
 fn the_examples_run() {
-    run_all("examples_c");
+    run_all("examples_c", "c");
+}
+
+#[test]
+#[ignore = "needs a C++17 compiler"]
+fn the_cpp_examples_run() {
+    run_all("examples_c", "cpp");
 }
 
 #[test]
 fn the_c_tests_pass() {
-    run_all("tests/c");
+    run_all("tests/c", "c");
 }
 
 #[test]

@@ -15,8 +15,10 @@ use fearless_simd::dispatch;
 
 /// The least probability that is believed.
 const FLOOR: f64 = 1e-6;
-/// The standard errors of agreement with the votes under which the classifier is ignored. At one more it counts in full.
-const LEAST_AGREEMENT: f64 = 2.0;
+/// The classifier is ignored under half the agreement that a weak one would show, with this correlation.
+const WEAK_CORRELATION: f64 = 0.2;
+/// The bounds on that, in standard errors. At one more, it counts in full.
+const LEAST_AGREEMENT: (f64, f64) = (1.0, 2.0);
 /// Steps of the calibration; more gain nothing.
 const STEPS: usize = 30;
 /// Times sqrt(log2 K): the first slope on the standardised scores.
@@ -113,7 +115,8 @@ fn trust(context: &mut Context, problem: &Problem, classifier: &Classifier) -> R
         let covariance = voted - dot(shares, scratch);
         add(sums, &[weight * covariance, weight * covariance * covariance]);
     })?;
-    Ok((sums[0] / (sums[1] + 1e-12).sqrt() - LEAST_AGREEMENT).clamp(0.0, 1.0))
+    let least = (WEAK_CORRELATION / 2.0 * n_tasks.sqrt()).clamp(LEAST_AGREEMENT.0, LEAST_AGREEMENT.1);
+    Ok((sums[0] / (sums[1] + 1e-12).sqrt() - least).clamp(0.0, 1.0))
 }
 
 /// Writes softmax(slope × scores + biases).
