@@ -51,10 +51,11 @@ def draw_reliability(sets: list[Crowd]) -> None:
 
     figure, axes = plt.subplots(figsize=(4.6, 4.2), layout="constrained")
     axes.plot([0.3, 1], [0.3, 1], ":", color="grey", label="calibrated")
-    for name, method in [(OURS, truelabel), ("crowd-kit", lambda crowd: crowd_kit_probas(crowd_kit(frame(crowd))))]:
+    for name in (OURS, "crowd-kit"):
         parts = []
         for crowd in sets:
-            probas, truth = method(crowd)[crowd.truth >= 0], crowd.truth[crowd.truth >= 0]
+            probas = truelabel(crowd) if name == OURS else crowd_kit_probas(crowd_kit(frame(crowd)))
+            probas, truth = probas[crowd.truth >= 0], crowd.truth[crowd.truth >= 0]
             parts.append([probas.max(axis=1), probas.argmax(axis=1) == truth, np.full(len(truth), 1 / len(truth))])
         stated, right, weight = np.concatenate(parts, axis=1)
         bins = np.digitize(stated, [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])

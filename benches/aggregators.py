@@ -53,7 +53,7 @@ def frame(crowd: Crowd) -> pd.DataFrame:
     return pd.DataFrame({"task": crowd.tasks, "worker": crowd.workers, "label": crowd.labels})
 
 
-def crowd_kit(table: pd.DataFrame, **settings: float) -> Any:
+def crowd_kit(table: pd.DataFrame, **settings: Any) -> Any:
     """A fitted crowd-kit DawidSkene."""
     from crowdkit.aggregation import DawidSkene  # importing it takes seconds
 
@@ -72,10 +72,10 @@ def scipy_em(crowd: Crowd, n_iter: int) -> Probabilities:
     votes = sparse.csr_array(entries, shape=(crowd.n_tasks, n_workers * k))
     by_pair = votes.T.tocsr()
     given = (np.diff(by_pair.indptr) > 0)[:, None]
-    q: Probabilities = np.bincount(crowd.tasks * k + crowd.labels, minlength=crowd.n_tasks * k).reshape(-1, k) * 1.0
+    q = np.bincount(crowd.tasks * k + crowd.labels, minlength=crowd.n_tasks * k).reshape(-1, k).astype(np.float64)
     q /= q.sum(axis=1, keepdims=True)
     for _ in range(n_iter):
-        counts = (np.maximum(by_pair @ q, 1e-10) * given).reshape(n_workers, k, k)
+        counts = (np.maximum(np.asarray(by_pair @ q), 1e-10) * given).reshape(n_workers, k, k)
         errors = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
         q = votes @ np.log(np.maximum(errors, 1e-300)).reshape(-1, k) + np.log(np.maximum(q.mean(axis=0), 1e-10))
         q = np.exp(q - q.max(axis=1, keepdims=True))

@@ -40,7 +40,7 @@ def run_peer(votes: Path, output: Path, iterations: int) -> None:
 
     start = time.perf_counter()
     model = DawidSkene(n_iter=iterations, tol=-float("inf")).fit(pd.read_csv(votes))
-    assert len(model.loss_history_) == iterations
+    assert len(model.loss_history_) == iterations and model.probas_ is not None
     pd.DataFrame({"label": model.labels_, "confidence": model.probas_.max(axis=1)}).to_csv(output)
     print(time.perf_counter() - start)
 

@@ -43,11 +43,12 @@ def main() -> None:
         print(f"| {crowd.name} | {len(crowd.tasks):,} | {times[0]:,.2f} | {times[1]:,.2f} |", flush=True)
     crowd = simulated(10**6, 3, 2000)
     columns, n = [crowd.tasks, crowd.workers, crowd.labels], len(crowd.tasks)
-    for kind, name, ids in [
+    kinds: list[tuple[str, str, list[Any]]] = [
         ("integers close together", "ids", [column.astype(np.int64) + 10**9 for column in columns]),
         ("scattered integers", "ids", [column.astype(np.int64) * 7_919_000_003 for column in columns]),
         ("strings", "strings", [(ctypes.c_char_p * n)(*(b"id-%d" % i for i in column)) for column in columns]),
-    ]:
+    ]
+    for kind, name, ids in kinds:
         seconds = median_seconds(partial(build, f"tl_annotations_from_{name}", ids, n), 0.3)
         print(f"annotations from {n:,} rows of {kind}: {seconds * 1e3:.1f} ms")
 

@@ -54,7 +54,7 @@ impl Column {
     /// From text; `None` is a missing value.
     pub fn from_text<'a>(values: impl IntoIterator<Item = Option<&'a [u8]>>) -> Result<Self> {
         let mut builder = TextColumnBuilder::default();
-        values.into_iter().try_for_each(|text| builder.push(text))?;
+        builder.extend(values)?;
         builder.finish()
     }
 

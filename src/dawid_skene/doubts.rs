@@ -13,7 +13,7 @@ pub fn raise(context: &mut Context, problem: &Problem, estimate: &Estimate) -> R
     if !estimate.trace.converged && options.tol > f64::NEG_INFINITY {
         context.warn(
             Warning::NotConverged,
-            format!("the fit had not converged after {} iterations; raise n_iter", options.n_iter),
+            format!("the fit had not converged after {} iterations; allow it more", options.n_iter),
         );
     }
 

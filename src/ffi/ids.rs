@@ -125,10 +125,9 @@ pub unsafe extern "C" fn tl_ids_find_string(
     ids: *const tl_ids,
     id: *const c_char,
 ) -> i32 {
-    // SAFETY: each pointer is NULL or live, and a string has its terminator.
     if id.is_null() {
-        MISSING
-    } else {
-        unsafe { find(context, ids, Id::Text(CStr::from_ptr(id).to_bytes())) }
+        return MISSING;
     }
+    // SAFETY: each pointer is NULL or live, and a string has its terminator.
+    unsafe { find(context, ids, Id::Text(CStr::from_ptr(id).to_bytes())) }
 }
