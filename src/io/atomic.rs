@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 /// Puts at `path` what `write` writes, or on failure leaves it as it was. A link is followed, permissions are
@@ -17,7 +17,7 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
 
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let fill = |file: &File| {
-        let mut writer = BufWriter::new(file);
+        let mut writer = Buffered { file, bytes: [0; _], len: 0 };
         write(&mut writer).and_then(|()| writer.flush())
     };
     let (target, permissions) = match fs::metadata(path) {
@@ -35,4 +35,29 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     draft.as_file().sync_all()?;
     draft.persist(target)?;
     Ok(())
+}
+
+/// A `BufWriter` on the stack, since making a real one aborts if memory has run out.
+struct Buffered<'a> {
+    file: &'a File,
+    bytes: [u8; 8192],
+    len: usize,
+}
+
+impl Write for Buffered<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() > self.bytes.len() - self.len {
+            self.flush()?;
+        }
+        let Some(room) = self.bytes.get_mut(self.len..self.len + bytes.len()) else {
+            return self.file.write(bytes);
+        };
+        room.copy_from_slice(bytes);
+        self.len += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.write_all(&self.bytes[..std::mem::take(&mut self.len)])
+    }
 }

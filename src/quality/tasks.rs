@@ -23,10 +23,17 @@ pub struct TaskQuality {
     pub gain: f64,
 }
 
+/// Tasks between two chances to cancel a serial pass.
+const STEP: usize = 1 << 20;
+
 /// Every task's confidence, entropy and gain. A task without votes has those of the prior.
 pub fn task_report(context: &mut Context, model: &Model) -> Result<Vec<TaskQuality>> {
     let (k, level, voter) = (model.n_classes(), context.instruction_set, Voter::typical(context, model)?);
-    let mut report = memory::filled(model.n_tasks(), TaskQuality::default())?;
+    let mut report = memory::with_capacity(model.n_tasks())?;
+    while report.len() < model.n_tasks() {
+        context.poll()?;
+        report.resize(model.n_tasks().min(report.len() + STEP), TaskQuality::default());
+    }
     let (threads, step) = (context.threads_for(model.probas().len().saturating_mul(6)), step_for(8 * k));
     let parts = report.chunks_mut(step).zip(model.probas().chunks(step * k));
     context.for_each(threads, parts, |(report, probas), _| {
@@ -53,14 +60,17 @@ pub fn rank_by_gain(context: &mut Context, report: &[TaskQuality]) -> Result<Vec
     const BITS: usize = 11;
     // A stable radix sort. Gains are not negative, so their bits are ordered as they are.
     let key = |(quality, task): (&TaskQuality, u32)| [!(quality.gain as f32).to_bits(), task];
-    let (mut keys, mut sorted) =
-        (memory::collect(report.iter().zip(0..).map(key))?, memory::zeroed(report.len())?);
+    let (mut keys, mut sorted) = (memory::with_capacity(report.len())?, memory::zeroed(report.len())?);
+    for report in report.chunks(STEP) {
+        context.poll()?;
+        keys.extend(report.iter().zip(keys.len() as u32..).map(key));
+    }
     for shift in (0..32).step_by(BITS) {
         let digit = |key: &[u32; 2]| (key[0] >> shift) as usize % (1 << BITS);
         let mut places = [0u32; 1 << BITS];
         keys.iter().for_each(|key| places[digit(key)] += 1);
         places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
-        for keys in keys.chunks(1 << 20) {
+        for keys in keys.chunks(STEP) {
             context.poll()?;
             for key in keys {
                 let place = &mut places[digit(key)];
