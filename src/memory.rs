@@ -74,6 +74,12 @@ pub fn boxed<T>(value: T) -> Result<Box<T>> {
     Ok(unsafe { Box::from_raw(Box::into_raw(one.into_boxed_slice()).cast::<T>()) })
 }
 
+/// Fails unless this many bytes could be had, without touching any. It goes before library code that aborts
+/// when an allocation fails.
+pub fn check_room(bytes: usize) -> Result<()> {
+    crate::Buffer::<u8>::zeroed(bytes).map(drop)
+}
+
 /// The error for a failed allocation of `len` elements.
 pub fn shortage<T>(len: usize) -> Error {
     Error::OutOfMemory(len.saturating_mul(size_of::<T>()))

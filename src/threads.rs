@@ -1,7 +1,7 @@
 //! Parallel loops. A context starts its threads at the first loop that needs them and keeps them until it
 //! is dropped, because an EM iteration is often shorter than starting a thread.
 
-use crate::{Buffer, Context, Error, Result, memory};
+use crate::{Context, Error, Result, memory};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
@@ -19,11 +19,6 @@ const ROOM: usize = 8 << 20;
 /// With this much to spare, the caller need not wait for a thread to finish starting.
 const PLENTY: usize = 1 << 30;
 
-/// Asks for memory without touching it.
-fn has_room(bytes: usize) -> bool {
-    Buffer::<u8>::zeroed(bytes).is_ok()
-}
-
 impl Context<'_> {
     /// How many threads to use for work that would take one thread about this long.
     pub fn threads_for(&mut self, nanoseconds: usize) -> usize {
@@ -32,7 +27,7 @@ impl Context<'_> {
             return 1;
         }
         if self.max_threads == 0 {
-            if !has_room(ROOM) {
+            if memory::check_room(ROOM).is_err() {
                 return 1;
             }
             self.max_threads = thread::available_parallelism().map_or(1, usize::from);
@@ -163,8 +158,8 @@ impl Crew {
     }
 
     fn start_helper(&mut self) -> Option<()> {
-        let is_tight = !has_room(PLENTY);
-        if is_tight && !has_room(ROOM) {
+        let is_tight = memory::check_room(PLENTY).is_err();
+        if is_tight && memory::check_room(ROOM).is_err() {
             return None;
         }
         let (board, rank) = (self.board.get_or_insert_default(), self.helpers.len());

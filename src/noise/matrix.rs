@@ -73,6 +73,10 @@ impl Matrix {
         self.values.chunks_exact_mut(self.classes)
     }
 
+    pub(super) fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
     pub(super) fn transposed(&self) -> Result<Self> {
         Self::read(Layout::ColumnMajor, &self.values, self.classes)
     }
@@ -123,10 +127,6 @@ impl IndexMut<[usize; 2]> for Matrix {
     fn index_mut(&mut self, [row, column]: [usize; 2]) -> &mut f64 {
         &mut self.row_mut(row)[column]
     }
-}
-
-pub(super) fn add_multiple(to: &mut [f64], factor: f64, from: &[f64]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
 }
 
 /// The dot product, in independent sums so that it becomes SIMD.

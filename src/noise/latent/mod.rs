@@ -1,7 +1,6 @@
 //! The algebra that ties label shares `ps`, the prior `py`, the noise matrix and its Bayes reversal.
 
 mod likelihood;
-mod lu;
 mod solve;
 
 use super::Matrix;
