@@ -69,8 +69,8 @@ pub fn with_room_for<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: the pointer is valid.
     assert_eq!(unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) }, 0);
-    // SAFETY: the pointer is valid.
     let set = |rlim_cur| {
+        // SAFETY: the pointer is valid.
         assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur, ..limit }) }, 0)
     };
     set((status_field("VmSize") * 1024 + bytes) as _);
