@@ -37,6 +37,7 @@ impl<T: Pod> Buffer<T> {
         #[cfg(target_os = "linux")]
         if size >= mapping::SMALLEST {
             let (pages, start) = mapping::Mapping::new(size).ok_or(memory::shortage::<T>(len))?;
+            memory::check_headroom()?;
             return Ok(Self { start: start.cast(), len, _owner: Owner::Mapping { _pages: pages } });
         }
         let mut bytes = memory::zeroed::<u8>(size.saturating_add(LINE))?;

@@ -32,7 +32,9 @@ pub enum Error {
 
 /// An [`Error::InvalidArgument`] with a formatted message.
 macro_rules! invalid {
-    ($($message:tt)*) => { $crate::Error::InvalidArgument(format!($($message)*)) };
+    ($($message:tt)*) => {
+        $crate::memory::format(format_args!($($message)*)).map_or_else(|shortage| shortage, $crate::Error::InvalidArgument)
+    };
 }
 
 /// Returns [`invalid!`] unless the condition holds. A comparison with NaN does not hold.

@@ -16,6 +16,7 @@ pub mod memory;
 pub mod noise;
 pub mod quality;
 mod shards;
+mod sums;
 mod threads;
 mod warning;
 

@@ -1,8 +1,31 @@
 //! Allocation that fails with an error. A failed `vec![]` or `push` would abort the host, so all memory
-//! that grows with the input comes from here.
+//! that grows with the input comes from here. What the standard library allocates unasked, such as reference
+//! counts, is small, and comes out of the headroom that these functions leave.
 
 use crate::{Error, Result};
 use bytemuck::Zeroable;
+use std::fmt;
+
+/// The bytes that must still be free after an allocation, and the size from which that is checked.
+const HEADROOM: usize = 32 << 10;
+const SIZEABLE: usize = 1 << 10;
+
+/// Fails unless small allocations are safe for a while.
+pub fn check_headroom() -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(HEADROOM).map_err(|_| shortage::<u8>(HEADROOM))?;
+    std::hint::black_box(probe.as_ptr());
+    Ok(())
+}
+
+/// Finishes a fresh allocation.
+fn settled<T>(mut values: Vec<T>) -> Result<Vec<T>> {
+    if values.capacity().saturating_mul(size_of::<T>()) >= SIZEABLE {
+        prefer_huge_pages(&mut values);
+        check_headroom()?;
+    }
+    Ok(values)
+}
 
 /// The number of elements in an array of this shape.
 pub fn elements<const N: usize>(shape: [usize; N]) -> Result<usize> {
@@ -12,17 +35,14 @@ pub fn elements<const N: usize>(shape: [usize; N]) -> Result<usize> {
 
 /// `len` zeros. Pages that are never touched cost nothing.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let mut values = bytemuck::try_zeroed_vec(len).map_err(|()| shortage::<T>(len))?;
-    prefer_huge_pages(&mut values);
-    Ok(values)
+    settled(bytemuck::try_zeroed_vec(len).map_err(|()| shortage::<T>(len))?)
 }
 
 /// An empty vector with room for `capacity` elements.
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     values.try_reserve_exact(capacity).map_err(|_| shortage::<T>(capacity))?;
-    prefer_huge_pages(&mut values);
-    Ok(values)
+    settled(values)
 }
 
 /// `len` copies of `value`.
@@ -55,7 +75,13 @@ pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
 /// Makes room for `additional` more elements, growing geometrically.
 #[inline]
 pub fn reserve<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
-    values.try_reserve(additional).map_err(|_| shortage::<T>(values.len().saturating_add(additional)))
+    if values.capacity() - values.len() < additional { grow(values, additional) } else { Ok(()) }
+}
+
+#[cold]
+fn grow<T>(values: &mut Vec<T>, additional: usize) -> Result<()> {
+    values.try_reserve(additional).map_err(|_| shortage::<T>(values.len().saturating_add(additional)))?;
+    if size_of_val(&values[..]) >= SIZEABLE { check_headroom() } else { Ok(()) }
 }
 
 /// Appends one element.
@@ -74,6 +100,19 @@ pub fn boxed<T>(value: T) -> Result<Box<T>> {
     Ok(unsafe { Box::from_raw(Box::into_raw(one.into_boxed_slice()).cast::<T>()) })
 }
 
+/// `format!`, which needs no headroom.
+pub fn format(arguments: fmt::Arguments) -> Result<String> {
+    struct Text(String);
+    impl fmt::Write for Text {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0.try_reserve(text.len()).map(|()| self.0.push_str(text)).map_err(|_| fmt::Error)
+        }
+    }
+    let mut text = Text(String::new());
+    fmt::write(&mut text, arguments).map_err(|_| shortage::<u8>(SIZEABLE))?;
+    Ok(text.0)
+}
+
 /// Fails unless this many bytes could be had, without touching any. It goes before library code that aborts
 /// when an allocation fails.
 pub fn check_room(bytes: usize) -> Result<()> {
@@ -83,6 +122,19 @@ pub fn check_room(bytes: usize) -> Result<()> {
 /// The error for a failed allocation of `len` elements.
 pub fn shortage<T>(len: usize) -> Error {
     Error::OutOfMemory(len.saturating_mul(size_of::<T>()))
+}
+
+/// Starts loading an element into the cache. `index` may be out of bounds.
+#[inline(always)]
+pub(crate) fn prefetch<T: Copy>(values: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().wrapping_add(index).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(values.get(index).copied());
 }
 
 #[cfg(target_os = "linux")]

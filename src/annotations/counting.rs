@@ -1,7 +1,9 @@
-//! The two steps of a counting sort.
+//! Counting and marking keys, and the steps of a counting sort.
 //!
-//! Both read a batch of keys before they store anything. Many virtual machines do not let a load pass a store
+//! They read a batch of keys before they store anything. Many virtual machines do not let a load pass a store
 //! whose address is unknown, and there the plain loops are three times slower.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 const BATCH: usize = 8;
 
@@ -15,6 +17,17 @@ pub fn count<T: Copy>(items: &[T], key: impl Fn(T) -> usize, counts: &mut [u32])
         }
     }
     rest.iter().for_each(|&item| counts[key(item)] += 1);
+}
+
+/// Sets the mark of each item's key to 1.
+#[inline(always)]
+pub fn mark<T: Copy>(items: &[T], key: impl Fn(T) -> usize, marks: &[AtomicU8]) {
+    // Marks are soon all set, and only reading them leaves their cache lines shared between the threads.
+    for group in items.chunks(32) {
+        if group.iter().fold(1, |all, &item| all & marks[key(item)].load(Relaxed)) == 0 {
+            group.iter().for_each(|&item| marks[key(item)].store(1, Relaxed));
+        }
+    }
 }
 
 /// Writes each item's value at its key's cursor, and advances the cursor.

@@ -5,7 +5,7 @@ use super::votes::{Block, Votes};
 use super::{Pairs, counting, sorting};
 use crate::{Buffer, Context, InstructionSet, MISSING, Result, memory};
 use fearless_simd::dispatch;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
 
 /// Rows whose indices are known to be in range.
 pub(super) struct Rows<'a> {
@@ -95,15 +95,9 @@ pub(super) fn group(context: &mut Context, rows: &Rows) -> Result<(Pairs, Votes)
         let occurs = memory::zeroed::<AtomicU8>(slots)?;
         let slot = move |worker: u32, label: u32| worker.wrapping_mul(k).wrapping_add(label);
         dealer.deal(context, slot, Some(&occurs))?;
-        let all = (0..rows.n_workers as u32).flat_map(|worker| (0..k).map(move |label| (worker, label)));
-        let occurring = all.zip(&occurs).filter(|(_, mark)| mark.load(Relaxed) != 0);
-        let pairs = Pairs::from_sorted(rows.n_workers, occurring.map(|(pair, _)| pair))?;
+        let mut numbers = Buffer::<u32>::zeroed(slots)?;
+        let pairs = Pairs::from_marks(context, &occurs, rows.n_classes, &mut numbers)?;
         if pairs.len() < slots {
-            let mut numbers = Buffer::zeroed(slots)?;
-            pairs
-                .iter()
-                .zip(0..)
-                .for_each(|((worker, label), number)| numbers[slot(worker, label) as usize] = number);
             let votes = dealer.gather(context, pairs.len(), Some(&numbers))?;
             return Ok((pairs, votes));
         }
@@ -112,7 +106,7 @@ pub(super) fn group(context: &mut Context, rows: &Rows) -> Result<(Pairs, Votes)
         // A table of all pairs would outgrow the rows.
         let given = rows.workers.iter().zip(rows.labels).filter(|row| *row.1 != MISSING);
         let given = given.map(|(worker, label)| ((worker - rows.base) as u32, (label - rows.base) as u32));
-        let pairs = Pairs::from_unsorted(rows.n_workers, given)?;
+        let pairs = Pairs::from_unsorted(context, rows.n_workers, given)?;
         dealer.deal(context, |worker, label| pairs.find(worker as usize, label).unwrap_or(0) as u32, None)?;
         pairs
     };
@@ -150,7 +144,7 @@ impl Dealer<'_> {
                 rows.pack(chunk, chunk_len, number, #[inline(always)] |votes| {
                     counting::count(votes, block, &mut cursors);
                     if let Some(occurs) = occurs {
-                        mark(votes, occurs);
+                        counting::mark(votes, |vote| vote as u32 as usize, occurs);
                     }
                 });
                 counting::starts(&mut cursors);
@@ -225,17 +219,6 @@ impl Dealer<'_> {
             sorting::sort_runs(instruction_set, bucket, votes_per_task as usize);
         }
         Ok(sizes)
-    }
-}
-
-#[inline(always)]
-fn mark(votes: &[Packed], occurs: &[AtomicU8]) {
-    // Marks are soon all set, and only reading them leaves their cache lines shared between the threads.
-    let mark = |&vote: &Packed| &occurs[vote as u32 as usize];
-    for group in votes.chunks(32) {
-        if group.iter().fold(1, |all, vote| all & mark(vote).load(Relaxed)) == 0 {
-            group.iter().for_each(|vote| mark(vote).store(1, Relaxed));
-        }
     }
 }
 

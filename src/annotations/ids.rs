@@ -3,7 +3,7 @@
 
 use super::text::TextTable;
 use crate::error::{ensure, invalid};
-use crate::{Result, memory};
+use crate::{Context, Result, memory};
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -95,19 +95,28 @@ impl Ids {
     }
 
     /// For each of these names, its index in `other`. `what` says what they name, for the error.
-    pub fn positions_in(&self, other: &Self, what: &str) -> Result<Vec<Option<u32>>> {
+    pub fn positions_in(&self, context: &mut Context, other: &Self, what: &str) -> Result<Vec<Option<u32>>> {
         self.check_same_kind(other, what)?;
-        memory::collect(self.iter().map(|id| other.find(id).map(|index| index as u32)))
+        // Both are in order, so the next name is often at the next place.
+        let mut next = 0;
+        context.collect(self.iter().map(|id| {
+            let found = if next < other.len() && other.get(next) == id { Some(next) } else { other.find(id) };
+            next = found.map_or(next, |index| index + 1);
+            found.map(|index| index as u32)
+        }))
     }
 
     /// The names that are in either.
-    pub fn union(&self, other: &Self, what: &str) -> Result<Self> {
+    pub fn union(&self, context: &mut Context, other: &Self, what: &str) -> Result<Self> {
         self.check_same_kind(other, what)?;
         let mut names = Vec::new();
         if !matches!(self, Self::Indices(_)) {
-            names = memory::collect(self.iter().chain(other.iter()))?;
-            names.sort_unstable();
-            names.dedup();
+            let mut sides = [self.iter().peekable(), other.iter().peekable()];
+            names = context.collect(std::iter::from_fn(|| {
+                let least = sides.iter_mut().filter_map(|side| side.peek().copied()).min()?;
+                sides.iter_mut().for_each(|side| _ = side.next_if_eq(&least));
+                Some(least)
+            }))?;
             ensure!(names.len() <= super::MAX_IDS, "there would be more than {} {what}", super::MAX_IDS);
         }
         let integers =

@@ -5,6 +5,7 @@ mod counting;
 mod grouping;
 mod ids;
 mod indices;
+mod integers;
 mod matrix;
 mod pairs;
 mod rewriting;
@@ -91,6 +92,7 @@ impl Annotations {
     ) -> Result<Self> {
         check_lengths(context, tasks.codes(), workers.codes(), labels.codes())?;
         for (name, column) in [("tasks", tasks), ("workers", workers)] {
+            context.poll()?;
             if column.codes().contains(&MISSING) {
                 let at = column.codes().iter().position(|&code| code == MISSING).unwrap_or(0);
                 return Err(invalid!("{name}[{}] is missing, but only a label may be", context.shown(at)));

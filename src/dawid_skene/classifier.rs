@@ -3,13 +3,14 @@
 //! They are calibrated before the fit, against single votes. Inside the fit, workers who share an error would
 //! multiply their votes and outvote a good classifier.
 
-use super::engine::{add, sum_parts};
+use super::engine::sum_parts;
 use super::problem::Problem;
 use super::scoring::softmax;
 use super::table::Table;
 use super::typical::{CROWD_ACCURACY, smoothed_accuracy};
 use crate::math::ln;
 use crate::noise::Probabilities;
+use crate::sums::{add, dot};
 use crate::{Buffer, Context, Result, memory};
 use fearless_simd::dispatch;
 
@@ -87,11 +88,6 @@ fn sum_tasks(
     sum_parts(context, parts)
 }
 
-#[inline(always)]
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
 /// From 0 to 1, by how clearly the probabilities covary with the votes.
 fn trust(context: &mut Context, problem: &Problem, classifier: &Classifier) -> Result<f64> {
     let (k, labels) = (problem.k, problem.pairs.labels());
@@ -126,23 +122,6 @@ fn predict(scores: &[f64], slope: f64, biases: &[f64], out: &mut [f64]) {
     softmax(out, biases.len(), 1.0);
 }
 
-/// Replaces each row of `table` by what `write(task, row)` makes of it.
-fn rewrite_rows(
-    context: &mut Context,
-    table: &mut Table,
-    k: usize,
-    write: impl Fn(usize, &mut [f64]) + Sync,
-) -> Result<()> {
-    let (stride, threads) = (table.stride(), context.threads_for(table.values().len() * 8));
-    let step = (1usize << 14).div_ceil(stride);
-    context.for_each(threads, table.values_mut().chunks_mut(step * stride).enumerate(), |(index, rows), _| {
-        (index * step..)
-            .zip(rows.chunks_exact_mut(stride))
-            .for_each(|(task, row)| write(task, &mut row[..k]));
-        Ok(())
-    })
-}
-
 /// Fits a slope and class biases to the classifier's log-probabilities, with one matrix for all single votes.
 /// `None` if the classifier says nothing of the votes.
 pub fn calibrate(
@@ -155,7 +134,7 @@ pub fn calibrate(
         return Ok(None);
     }
     let mut scores = Table::new(classifier.shape[0], k)?;
-    rewrite_rows(context, &mut scores, k, |task, row| {
+    scores.update_rows(context, |task, row| {
         row.iter_mut().zip(classifier.row(task)).for_each(|(score, chance)| *score = ln(chance.max(FLOOR)));
         let mean = row.iter().sum::<f64>() / k as f64;
         row.iter_mut().for_each(|score| *score -= mean);
@@ -169,7 +148,7 @@ pub fn calibrate(
         if on_diagonal { accuracy } else { (1.0 - accuracy) / (k - 1) as f64 }
     };
     let mut crowd = Table::new(k, k)?;
-    rewrite_rows(context, &mut crowd, k, |label, row| {
+    crowd.update_rows(context, |label, row| {
         (0..k).for_each(|class| row[class] = coin(CROWD_ACCURACY, class == label))
     })?;
     let (mut slope, mut biases) =
@@ -221,7 +200,7 @@ pub fn calibrate(
         counts.chunks_exact(k).for_each(|row| add(&mut tasks, row));
         let (accuracy, pull) =
             (smoothed_accuracy(counts.iter().step_by(k + 1).sum(), n_tasks), COIN_TASKS * k as f64);
-        rewrite_rows(context, &mut crowd, k, |label, row| {
+        crowd.update_rows(context, |label, row| {
             (0..k).for_each(|class| {
                 row[class] = (counts[label * k + class] + pull * coin(accuracy, class == label))
                     / (tasks[class] + pull)
@@ -238,7 +217,7 @@ pub fn calibrate(
         .iter_mut()
         .zip(&predicted)
         .for_each(|(bias, &tasks)| *bias = trust * *bias + (1.0 - trust) * ln(tasks / n_tasks));
-    rewrite_rows(context, &mut scores, k, |_, row| {
+    scores.update_rows(context, |_, row| {
         row.iter_mut().zip(&biases).for_each(|(score, bias)| *score = trust * slope * *score + bias);
         softmax(row, k, 1.0);
         row.iter_mut().for_each(|chance| *chance = chance.max(1e-30));

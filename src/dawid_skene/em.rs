@@ -1,6 +1,6 @@
 //! The EM loop of the classic, one-coin and majority estimators.
 
-use super::engine::{Engine, Parameters, add};
+use super::engine::{Engine, Parameters};
 use super::fit::{Estimate, Trace};
 use super::kernel::Totals;
 use super::likelihood::{self, floored_shares};
@@ -8,11 +8,12 @@ use super::problem::Problem;
 use super::table::Table;
 use super::typical::{Crowd, Typical};
 use super::{Estimator, Stop};
+use crate::sums::add;
 use crate::{Context, Result, memory};
 
 /// Fits, and writes the last E-step's posterior to `probas`. `n_votes` is the votes' total weight.
 pub fn fit(context: &mut Context, problem: &Problem, n_votes: f64, probas: &mut [f64]) -> Result<Estimate> {
-    let (options, history) = (&problem.options, problem.history()?);
+    let (options, history) = (&problem.options, problem.history(context)?);
     let mut engine =
         Engine::new(context, problem.k, &problem.pairs, problem.votes(), &problem.known, history.as_ref())?;
     let n_iter = if options.estimator == Estimator::Majority { 0 } else { options.n_iter };
@@ -23,7 +24,7 @@ pub fn fit(context: &mut Context, problem: &Problem, n_votes: f64, probas: &mut 
     if n_iter == 0 {
         totals.log_likelihood = engine.evaluate(context, &parameters, None)?.log_likelihood;
     } else if let Some(initial) = options.initial_errors {
-        parameters.errors = initial.as_errors(engine.pairs)?;
+        parameters.errors = initial.as_errors(context, engine.pairs)?;
     }
 
     // crowd-kit's rule decides after the M-step, so it needs the parameters from before that too.
@@ -60,8 +61,7 @@ pub fn fit(context: &mut Context, problem: &Problem, n_votes: f64, probas: &mut 
             break;
         }
     }
-    let mut pooled = Typical::zeros(engine.pairs, engine.k)?;
-    pooled.pool(engine.pairs.labels(), engine.counts.values(), engine.counts.stride());
+    let pooled = Typical::pooled(context, engine.pairs, engine.k, &engine.counts)?;
     let typical = Crowd::new(pooled, &class_totals(problem, &totals)?)?.typical()?;
     Ok(Estimate { parameters, typical, counts: engine.counts, totals, trace, robust: None })
 }

@@ -4,6 +4,7 @@ use super::kernel::{Combine, Pass, Totals};
 use super::knowledge::TaskKnowledge;
 use super::table::{Table, stride_for};
 use crate::annotations::{Pairs, Votes, tasks_in};
+use crate::sums::add;
 use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
 use std::ops::Range;
@@ -151,7 +152,7 @@ impl<'a> Engine<'a> {
         } else {
             add_tables(context, &mut self.spare_counts.iter())?;
             context.sum_across([self.counts.values_mut()])?;
-            self.history.inspect(|history| add(self.counts.values_mut(), history.values()));
+            self.counts.add(context, self.history)?;
         }
         Ok(totals)
     }
@@ -238,12 +239,6 @@ fn run<'t>(
     let mut totals = parts.into_iter().reduce(sum).expect("a pass has a part");
     context.sum_across([&mut totals.classes, std::slice::from_mut(&mut totals.log_likelihood)])?;
     Ok(totals)
-}
-
-/// Adds `values` to `sums`, element by element.
-#[inline(always)]
-pub fn add(sums: &mut [f64], values: &[f64]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }
 
 /// Sums the threads' arrays, and then the ranks'.

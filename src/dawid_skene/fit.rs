@@ -1,6 +1,6 @@
 //! From annotations and options to a model.
 
-use super::engine::{Parameters, add};
+use super::engine::Parameters;
 use super::kernel::Totals;
 use super::posteriors::Posteriors;
 use super::problem::Problem;
@@ -11,6 +11,7 @@ use super::update::Earlier;
 use super::{Estimator, FitOptions, Model, classifier, doubts, em};
 use crate::annotations::Annotations;
 use crate::error::ensure;
+use crate::sums::add;
 use crate::{Context, Result, Warnings};
 
 /// What an estimator finds, besides the tasks' probabilities.

@@ -1,6 +1,7 @@
 //! What the user already knows, checked and matched to the annotations.
 
 use super::classifier::Calibrated;
+use super::scoring::transform;
 use super::table::Table;
 use super::{FitOptions, Stop};
 use crate::annotations::{Column, Id, Ids, Names, Pairs};
@@ -97,12 +98,12 @@ pub struct WorkerTables {
 
 impl WorkerTables {
     /// Counts of earlier answers, from a dense array in the context's layout.
-    pub fn history(context: &Context, values: &[f64], n_workers: usize, k: usize) -> Result<Self> {
+    pub fn history(context: &mut Context, values: &[f64], n_workers: usize, k: usize) -> Result<Self> {
         Self::read(context, "history", values, n_workers, k)
     }
 
     /// Error matrices, from a dense array in the context's layout. A column sums to 1, or to 0 for "unknown".
-    pub fn errors(context: &Context, values: &[f64], n_workers: usize, k: usize) -> Result<Self> {
+    pub fn errors(context: &mut Context, values: &[f64], n_workers: usize, k: usize) -> Result<Self> {
         let tables = Self::read(context, "errors", values, n_workers, k)?;
         for (worker, class) in (0..n_workers).flat_map(|worker| (0..k).map(move |class| (worker, class))) {
             let sum: f64 = tables.pairs.of_worker(worker).map(|pair| tables.rows.row(pair)[class]).sum();
@@ -116,7 +117,7 @@ impl WorkerTables {
         Ok(tables)
     }
 
-    fn read(context: &Context, name: &str, values: &[f64], n_workers: usize, k: usize) -> Result<Self> {
+    fn read(context: &mut Context, name: &str, values: &[f64], n_workers: usize, k: usize) -> Result<Self> {
         let (shape, layout) = ([n_workers, k, k], context.layout);
         let needed = memory::elements(shape)?;
         ensure!(
@@ -132,32 +133,31 @@ impl WorkerTables {
             (0..k).map(move |class| values[layout.offset(shape, [worker as usize, label as usize, class])])
         };
         let all = (0..n_workers as u32).flat_map(|worker| (0..k as u32).map(move |label| (worker, label)));
-        let pairs = Pairs::from_sorted(n_workers, all.filter(|&pair| row(pair).any(|value| value > 0.0)))?;
+        let pairs =
+            Pairs::from_sorted(context, n_workers, all.filter(|&pair| row(pair).any(|value| value > 0.0)))?;
         let mut rows = Table::new(pairs.len(), k)?;
-        for (index, pair) in pairs.iter().enumerate() {
-            rows.row_mut(index).iter_mut().zip(row(pair)).for_each(|(slot, value)| *slot = value);
-        }
+        rows.update_rows(context, |pair, slots| {
+            slots.iter_mut().zip(row(pairs.get(pair))).for_each(|(slot, value)| *slot = value)
+        })?;
         Ok(Self { n_classes: k, pairs, rows })
     }
 
     /// [`aligned`](Self::aligned), as probabilities that rule no class out.
-    pub(super) fn as_errors(&self, pairs: &Pairs) -> Result<Table> {
-        let mut errors = self.aligned(pairs)?;
-        errors
-            .values_mut()
-            .iter_mut()
-            .for_each(|error| *error = error.clamp(super::likelihood::EPSILON, 1.0));
+    pub(super) fn as_errors(&self, context: &mut Context, pairs: &Pairs) -> Result<Table> {
+        let mut errors = self.aligned(context, pairs)?;
+        transform(context, errors.values_mut(), |error| error.clamp(super::likelihood::EPSILON, 1.0))?;
         Ok(errors)
     }
 
     /// The rows of `pairs`, with zeros for those that these tables lack.
-    pub(super) fn aligned(&self, pairs: &Pairs) -> Result<Table> {
+    pub(super) fn aligned(&self, context: &mut Context, pairs: &Pairs) -> Result<Table> {
         let mut table = Table::new(pairs.len(), self.n_classes)?;
-        for (index, (worker, label)) in pairs.iter().enumerate() {
+        table.update_rows(context, |pair, row| {
+            let (worker, label) = pairs.get(pair);
             if let Some(own) = self.pairs.find(worker as usize, label) {
-                table.row_mut(index).copy_from_slice(self.rows.row(own));
+                row.copy_from_slice(self.rows.row(own));
             }
-        }
+        })?;
         Ok(table)
     }
 }

@@ -1,10 +1,11 @@
 //! The maximum-likelihood M-steps, and the values that their fits watch.
 
-use super::engine::{Engine, Parameters, add};
+use super::engine::{Engine, Parameters};
 use super::kernel::Totals;
 use super::rows::{at_least, by_stride, update, weigh};
 use super::table::Table;
 use crate::math::ln;
+use crate::sums::{add, dot};
 use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
 use std::ops::Range;
@@ -128,8 +129,4 @@ pub fn crowd_kit_objective(
     let old_priors: f64 =
         totals.classes.iter().zip(&before.priors).map(|(tasks, prior)| tasks * prior.ln()).sum();
     Ok(totals.log_likelihood + parts.iter().map(|part| part.0).sum::<f64>() - old_priors)
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

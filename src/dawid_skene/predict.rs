@@ -55,8 +55,8 @@ impl Model {
     /// matched by id.
     pub fn predict(&self, context: &mut Context, annotations: &Annotations) -> Result<Posteriors> {
         let (names, own, k) = (annotations.names(), annotations.pairs(), self.n_classes());
-        let known = names.workers.positions_in(&self.names.workers, "workers")?;
-        let classes = names.classes.positions_in(&self.names.classes, "classes")?;
+        let known = names.workers.positions_in(context, &self.names.workers, "workers")?;
+        let classes = names.classes.positions_in(context, &self.names.classes, "classes")?;
         if let Some(&label) = own.labels().iter().find(|&&label| classes[label as usize].is_none()) {
             let name = names.classes.get(label as usize).quoted(context.index_base);
             return Err(invalid!(
@@ -81,17 +81,18 @@ impl Model {
         let (mut merged, mut pairs) = (None, &**own);
         let merged_pairs;
         if self.robust.is_some() {
-            let mut by_leader =
-                memory::collect((0..known.len() as u32).map(|worker| (in_model(worker), worker)))?;
-            by_leader.sort_unstable();
-            let mut firsts = memory::collect(0..known.len() as u32)?;
-            for group in by_leader.chunk_by(|a, b| a.0 == b.0).filter(|group| group[0].0 != usize::MAX) {
-                group.iter().for_each(|&(_, worker)| firsts[worker as usize] = group[0].1);
-            }
+            let mut first_with_leader = memory::filled(self.n_workers(), u32::MAX)?;
+            let firsts = context.collect((0..known.len() as u32).map(|worker| {
+                first_with_leader.get_mut(in_model(worker)).map_or(worker, |first| {
+                    *first = worker.min(*first);
+                    *first
+                })
+            }))?;
             if firsts.iter().zip(0..).all(|(&first, worker)| first == worker) {
                 merged = repeats::collapse(context, own, annotations.votes())?;
             } else {
                 merged_pairs = Pairs::from_unsorted(
+                    context,
                     known.len(),
                     own.iter().map(|(worker, label)| (firsts[worker as usize], label)),
                 )?;
@@ -102,10 +103,11 @@ impl Model {
         let votes = merged.as_ref().unwrap_or(annotations.votes());
 
         let mut rows = Table::new(pairs.len(), k)?;
-        for (pair, (worker, label)) in pairs.iter().enumerate() {
+        rows.update_rows(context, |pair, row| {
+            let (worker, label) = pairs.get(pair);
             let label = classes[label as usize].unwrap_or(0) as usize;
-            self.apply_vote(in_model(worker), label, rows.row_mut(pair), |out, factor| *out = factor);
-        }
+            self.apply_vote(in_model(worker), label, row, |out, factor| *out = factor);
+        })?;
         let (mut posteriors, (parameters, _, tempering)) =
             (Posteriors::zeros(annotations.n_tasks(), k)?, self.scorer());
         let probas = &mut *posteriors.probas;

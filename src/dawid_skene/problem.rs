@@ -51,6 +51,7 @@ impl<'a> Problem<'a> {
             .into_iter()
             .flat_map(|earlier| earlier.model.pairs.iter().map(|pair| earlier.own.pair(pair)));
         let all = Pairs::from_unsorted(
+            context,
             problem.names.workers.len(),
             problem.pairs.iter().map(rename).chain(history).chain(past),
         )?;
@@ -73,11 +74,10 @@ impl<'a> Problem<'a> {
         &mut self,
         context: &mut Context,
         all: Arc<Pairs>,
-        rename: impl Fn((u32, u32)) -> (u32, u32),
+        rename: impl Fn((u32, u32)) -> (u32, u32) + Sync,
     ) -> Result<()> {
         if all.len() > self.pairs.len() {
-            let number = |(worker, label): (u32, u32)| all.find(worker as usize, label).unwrap_or(0) as u32;
-            let numbers = memory::collect(self.pairs.iter().map(rename).map(number))?;
+            let numbers = self.pairs.numbers_in(context, &all, rename)?;
             self.renumbered = Some(self.votes().rewritten(context, all.len(), |votes| {
                 votes.iter_mut().for_each(|vote| *vote = numbers[*vote as usize]);
                 votes.len()
@@ -93,10 +93,10 @@ impl<'a> Problem<'a> {
     }
 
     /// What every M-step adds to the counts: the earlier batches, or else the caller's history.
-    pub fn history(&self) -> Result<Option<Table>> {
+    pub fn history(&self, context: &mut Context) -> Result<Option<Table>> {
         match self.earlier {
-            Some(earlier) => earlier.aligned(&earlier.model.counts, &self.pairs).map(Some),
-            None => self.options.history.map(|history| history.aligned(&self.pairs)).transpose(),
+            Some(earlier) => earlier.aligned(context, &earlier.model.counts, &self.pairs).map(Some),
+            None => self.options.history.map(|history| history.aligned(context, &self.pairs)).transpose(),
         }
     }
 
@@ -173,5 +173,5 @@ fn of_all_ranks(context: &mut Context, own: Pairs, k: usize) -> Result<Pairs> {
             memory::push(&mut all, ((first + at / k) as u32, (at % k) as u32))?;
         }
     }
-    Pairs::from_sorted(own.n_workers(), all)
+    Pairs::from_sorted(context, own.n_workers(), all)
 }

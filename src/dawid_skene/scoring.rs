@@ -78,7 +78,7 @@ impl Tempering {
     }
 }
 
-/// Applies a function of [`crate::math`] to each value.
+/// Applies a function to each value, with SIMD if it has no branches.
 pub fn transform(
     context: &mut Context,
     values: &mut [f64],

@@ -1,6 +1,8 @@
 //! Rows of one number for each class, padded and aligned for SIMD.
 
-use crate::{Buffer, Result, memory};
+use crate::sums::add;
+use crate::threads::step_len;
+use crate::{Buffer, Context, Result, memory};
 use std::ops::Range;
 
 /// Doubles in a cache line.
@@ -28,6 +30,28 @@ impl Table {
     pub fn new(rows: usize, k: usize) -> Result<Self> {
         let stride = stride_for(k);
         Ok(Self { values: Buffer::zeroed(memory::elements([rows, stride])?)?, k, stride })
+    }
+
+    /// Gives `update` each row's number and the row, without its padding, in parallel.
+    pub fn update_rows(
+        &mut self,
+        context: &mut Context,
+        update: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Result<()> {
+        let (k, stride, threads) = (self.k, self.stride, context.threads_for(4 * self.values.len()));
+        let step = step_len(4 * stride);
+        context.for_each(threads, self.values.chunks_mut(step * stride).enumerate(), |(index, rows), _| {
+            (index * step..)
+                .zip(rows.chunks_exact_mut(stride))
+                .for_each(|(at, row)| update(at, &mut row[..k]));
+            Ok(())
+        })
+    }
+
+    /// Adds a table of the same shape, if there is one.
+    pub fn add(&mut self, context: &mut Context, other: Option<&Self>) -> Result<()> {
+        let Some(other) = other else { return Ok(()) };
+        context.for_runs(&mut self.values, 1, |first, sums| add(sums, &other.values[first..]))
     }
 
     /// The number of rows.

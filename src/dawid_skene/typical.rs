@@ -1,10 +1,11 @@
 //! The confusion matrix of a typical worker: the whole crowd's, smoothed.
 
-use super::engine::add;
 use super::rows::add_row;
 use super::table::Table;
 use crate::annotations::Pairs;
-use crate::{Result, memory};
+use crate::sums::add;
+use crate::threads::step_len;
+use crate::{Context, Result, memory};
 
 /// A crowd's accuracy before any data.
 pub const CROWD_ACCURACY: f64 = 0.75;
@@ -40,6 +41,16 @@ impl Typical {
             (*row, next) = if *row == 1 { (next, next + 1) } else { (given, next) };
         }
         Ok(Self { row_of, rows: Table::new(given as usize + 1, k)?, diagonal: memory::zeroed(k)? })
+    }
+
+    /// The sums of the rows of `counts` that have each label.
+    pub fn pooled(context: &mut Context, pairs: &Pairs, k: usize, counts: &Table) -> Result<Self> {
+        let (mut pooled, stride, step) = (Self::zeros(pairs, k)?, counts.stride(), step_len(counts.stride()));
+        for (labels, counts) in pairs.labels().chunks(step).zip(counts.values().chunks(step * stride)) {
+            context.poll()?;
+            pooled.pool(labels, counts, stride);
+        }
+        Ok(pooled)
     }
 
     /// All zeros, with the same rows.

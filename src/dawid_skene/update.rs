@@ -14,9 +14,10 @@ pub struct Placement {
 }
 
 impl Placement {
-    fn new(own: &Names, all: &Names) -> Result<Self> {
-        let place =
-            |own: &Ids, all: &Ids, what| memory::collect(own.positions_in(all, what)?.into_iter().flatten());
+    fn new(context: &mut Context, own: &Names, all: &Names) -> Result<Self> {
+        let mut place = |own: &Ids, all: &Ids, what| {
+            memory::collect(own.positions_in(context, all, what)?.into_iter().flatten())
+        };
         Ok(Self {
             workers: place(&own.workers, &all.workers, "workers")?,
             classes: place(&own.classes, &all.classes, "classes")?,
@@ -45,13 +46,13 @@ pub struct Earlier<'a> {
 
 impl Earlier<'_> {
     /// One of the model's tables of counts, as rows of `pairs`.
-    pub fn aligned(&self, table: &Table, pairs: &Pairs) -> Result<Table> {
+    pub fn aligned(&self, context: &mut Context, table: &Table, pairs: &Pairs) -> Result<Table> {
         let mut counts = Table::new(pairs.len(), self.names.classes.len())?;
-        for (old, (worker, label)) in self.model.pairs.iter().map(|pair| self.own.pair(pair)).enumerate() {
-            if let Some(new) = pairs.find(worker as usize, label) {
-                self.own.spread(table.row(old), counts.row_mut(new));
-            }
-        }
+        let numbers = self.model.pairs.numbers_in(context, pairs, |pair| self.own.pair(pair))?;
+        context.in_turn(numbers.into_iter().enumerate(), 2 * table.stride(), |(old, new)| {
+            self.own.spread(table.row(old), counts.row_mut(new as usize));
+            Ok(())
+        })?;
         Ok(counts)
     }
 }
@@ -77,8 +78,8 @@ impl Model {
         let (old, new) = (&self.names, batch.names());
         let names = Names {
             tasks: Arc::clone(&new.tasks),
-            workers: Arc::new(new.workers.union(&old.workers, "workers")?),
-            classes: Arc::new(new.classes.union(&old.classes, "classes")?),
+            workers: Arc::new(new.workers.union(context, &old.workers, "workers")?),
+            classes: Arc::new(new.classes.union(context, &old.classes, "classes")?),
         };
         let k = names.classes.len();
         ensure!(k <= MAX_CLASSES, "there would be {k} classes, but the limit is {MAX_CLASSES}");
@@ -87,9 +88,10 @@ impl Model {
             options.prior.is_some() || prior.is_none() || k == self.n_classes(),
             "the batch has a class that the model's fixed prior lacks; give a prior for all {k} classes"
         );
-        let (own, mut class_totals) = (Placement::new(old, &names)?, memory::zeroed(k)?);
+        let (own, mut class_totals) = (Placement::new(context, old, &names)?, memory::zeroed(k)?);
         own.spread(&self.class_totals, &mut class_totals);
-        let earlier = Earlier { model: self, own, batch: Placement::new(new, &names)?, names, class_totals };
+        let earlier =
+            Earlier { model: self, own, batch: Placement::new(context, new, &names)?, names, class_totals };
         fit::fit_after(
             context,
             batch,

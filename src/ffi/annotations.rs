@@ -33,10 +33,14 @@ fn annotations_of_ids<T: Sync>(
     context: &mut Context,
     columns: [T; 3],
     nanoseconds: usize,
-    number: impl Fn(&T) -> Result<Column> + Sync,
+    number: impl Fn(&T, &mut Context) -> Result<Column> + Sync,
 ) -> Result<tl_annotations> {
-    let threads = context.threads_for(nanoseconds).min(columns.len());
-    let columns = context.map(threads, columns.iter(), |column, _| number(column))?;
+    let threads = context.threads_for(nanoseconds);
+    let columns = context.map_calls(
+        [threads.min(columns.len()), threads.div_ceil(columns.len())],
+        columns.iter(),
+        number,
+    )?;
     Annotations::from_columns(context, &columns[0], &columns[1], &columns[2]).map(tl_annotations)
 }
 
@@ -78,13 +82,11 @@ pub unsafe extern "C" fn tl_annotations_from_ids(
     unsafe {
         construct(context, out, |context| {
             check_row_count(n)?;
-            let columns = [
-                (input(tasks, n, "tasks")?, false),
-                (input(workers, n, "workers")?, false),
-                (input(labels, n, "labels")?, true),
-            ];
-            annotations_of_ids(context, columns, 6 * n, |&(values, may_be_missing)| {
-                Column::from_integers(values, may_be_missing)
+            let (tasks, workers, labels) =
+                (input(tasks, n, "tasks")?, input(workers, n, "workers")?, input(labels, n, "labels")?);
+            let columns = [(tasks, false), (workers, false), (labels, true)];
+            annotations_of_ids(context, columns, 6 * n, |&(values, may_be_missing), context| {
+                Column::from_integers(context, values, may_be_missing)
             })
         })
     }
@@ -110,7 +112,9 @@ pub unsafe extern "C" fn tl_annotations_from_strings(
             check_row_count(n)?;
             let columns =
                 [input(tasks, n, "tasks")?, input(workers, n, "workers")?, input(labels, n, "labels")?];
-            annotations_of_ids(context, columns.map(Strings), 50 * n, |strings| column_of_strings(strings.0))
+            annotations_of_ids(context, columns.map(Strings), 50 * n, |strings, context| {
+                column_of_strings(context, strings.0)
+            })
         })
     }
 }

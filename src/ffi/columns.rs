@@ -3,8 +3,8 @@
 use super::arguments::{free, get, handle, input};
 use super::context::{construct, tl_context};
 use super::status::tl_status;
-use crate::Result;
 use crate::annotations::Column;
+use crate::{Context, Result};
 use std::ffi::{CStr, c_char};
 
 /// One column of a table, with its values numbered. It is for tables that mix kinds of id, and for factors.
@@ -12,9 +12,10 @@ use std::ffi::{CStr, c_char};
 pub struct tl_column(pub(super) Column);
 
 /// Each pointer must be NULL or a C string.
-pub(super) unsafe fn column_of_strings(strings: &[*const c_char]) -> Result<Column> {
+pub(super) unsafe fn column_of_strings(context: &mut Context, strings: &[*const c_char]) -> Result<Column> {
     // SAFETY: the caller vouches for each string that is not NULL.
     Column::from_text(
+        context,
         strings
             .iter()
             .map(|&string| (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())),
@@ -48,7 +49,9 @@ pub unsafe extern "C" fn tl_column_from_ids(
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
     unsafe {
-        construct(context, out, |_| Column::from_integers(input(values, n, "values")?, true).map(tl_column))
+        construct(context, out, |context| {
+            Column::from_integers(context, input(values, n, "values")?, true).map(tl_column)
+        })
     }
 }
 
@@ -62,7 +65,9 @@ pub unsafe extern "C" fn tl_column_from_ids_i32(
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
     unsafe {
-        construct(context, out, |_| Column::from_integers(input(values, n, "values")?, true).map(tl_column))
+        construct(context, out, |context| {
+            Column::from_integers(context, input(values, n, "values")?, true).map(tl_column)
+        })
     }
 }
 
@@ -75,7 +80,11 @@ pub unsafe extern "C" fn tl_column_from_strings(
     out: *mut *mut tl_column,
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
-    unsafe { construct(context, out, |_| column_of_strings(input(values, n, "values")?).map(tl_column)) }
+    unsafe {
+        construct(context, out, |context| {
+            column_of_strings(context, input(values, n, "values")?).map(tl_column)
+        })
+    }
 }
 
 /// From a factor: each of `codes` is TL_MISSING or the index of a row of `levels`. Unused levels stay ids,

@@ -147,12 +147,16 @@ pub(super) unsafe fn call_as(
     body: impl FnOnce(&mut Context) -> Result<()>,
 ) -> tl_status {
     let mut body = Some(body);
+    let mut checked = |context: &mut Context| {
+        memory::check_headroom()?;
+        body.take().map_or(Ok(()), |body| body(context))
+    };
     // SAFETY: the same contract.
-    unsafe { call_once(role, context, &mut |context| body.take().map_or(Ok(()), |body| body(context))) }
+    unsafe { call_without_memory(role, context, &mut checked) }
 }
 
-/// The part of [`call`] that is compiled once.
-unsafe fn call_once(
+/// [`call_as`], for a body that allocates nothing.
+pub(super) unsafe fn call_without_memory(
     role: Role,
     context: *mut tl_context,
     body: &mut dyn FnMut(&mut Context) -> Result<()>,

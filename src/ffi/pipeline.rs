@@ -2,7 +2,7 @@
 
 use super::annotations::tl_annotations;
 use super::arguments::{check_len, get, handle, input, optional_output, output, text};
-use super::context::{Role, call, construct, construct_as, tl_context};
+use super::context::{Role, call, call_without_memory, construct, construct_as, tl_context};
 use super::dawid_skene::tl_dawid_skene;
 use super::fit_options::{fit_options, tl_fit_options};
 use super::status::tl_status;
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn tl_dawid_skene_predict_task(
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
     unsafe {
-        call(context, |context| {
+        call_without_memory(Role::Local, context, &mut |context| {
             let model = &handle(model, "model")?.0;
             check_len(len, [model.n_classes()], "classes")?;
             let (workers, labels) = (input(workers, n, "workers")?, input(labels, n, "labels")?);
@@ -154,7 +154,11 @@ pub unsafe extern "C" fn tl_dawid_skene_from_bytes(
     out: *mut *mut tl_dawid_skene,
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
-    unsafe { construct(context, out, |_| Model::from_bytes(input(bytes, len, "bytes")?).map(tl_dawid_skene)) }
+    unsafe {
+        construct(context, out, |context| {
+            Model::from_bytes(context, input(bytes, len, "bytes")?).map(tl_dawid_skene)
+        })
+    }
 }
 
 /// As tl_dawid_skene_to_bytes, to a file with this UTF-8 path. After a failure, what was there is still there.
@@ -165,7 +169,9 @@ pub unsafe extern "C" fn tl_dawid_skene_save(
     path: *const c_char,
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
-    unsafe { call(context, |_| handle(model, "model")?.0.save(Path::new(text(path, "path")?))) }
+    unsafe {
+        call(context, |context| handle(model, "model")?.0.save(context, Path::new(text(path, "path")?)))
+    }
 }
 
 /// As tl_dawid_skene_from_bytes, from a file.
@@ -176,5 +182,9 @@ pub unsafe extern "C" fn tl_dawid_skene_load(
     out: *mut *mut tl_dawid_skene,
 ) -> tl_status {
     // SAFETY: the pointers follow the header's contract.
-    unsafe { construct(context, out, |_| Model::load(Path::new(text(path, "path")?)).map(tl_dawid_skene)) }
+    unsafe {
+        construct(context, out, |context| {
+            Model::load(context, Path::new(text(path, "path")?)).map(tl_dawid_skene)
+        })
+    }
 }

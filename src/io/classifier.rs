@@ -84,7 +84,7 @@ fn number_rows(context: &mut Context, tasks: &Ids, file: &ProbabilityFile) -> Re
     for (number, name) in (base..).zip(names) {
         builder.push(Some(name.unwrap_or(number.to_string().as_bytes())))?;
     }
-    builder.finish()
+    builder.finish(context)
 }
 
 /// The class of each column, spelt as in the votes.
@@ -93,7 +93,7 @@ fn name_columns(context: &mut Context, classes: &Ids, file: &ProbabilityFile) ->
     let found = match_classes(context, &labels, &|_| "in the votes".into(), file)?;
     let mut names = memory::collect(found.names.iter().map(Some))?;
     labels.iter().zip(&found.columns).for_each(|(label, &column)| names[column as usize] = Some(label));
-    Column::from_text(names)
+    Column::from_text(context, names)
 }
 
 /// Where each of `some` is among `all`. Both are in order.

@@ -197,7 +197,7 @@ fn from_table(context: &mut Context, input: Input, options: &TableOptions) -> Re
         Ok(())
     };
     table.consume(context, &mut [&mut read])?;
-    let tasks = task.map(|_| tasks.finish()).transpose()?;
+    let tasks = task.map(|_| tasks.finish(context)).transpose()?;
     Ok(LabelFile {
         name,
         labels,

@@ -57,5 +57,5 @@ pub fn read_gold(
         return Err(name.error("there are no labels"));
     }
     merge_accents(&mut tasks)?;
-    Ok([tasks.finish()?, labels])
+    Ok([tasks.finish(context)?, labels])
 }

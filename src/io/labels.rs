@@ -77,7 +77,7 @@ impl LabelReader {
         if !classes.texts().eq(self.builder.texts()) {
             self.builder.rename(classes);
         }
-        self.builder.finish()
+        self.builder.finish(context)
     }
 
     /// Each distinct text as a class, or empty if it is missing.

@@ -182,7 +182,7 @@ fn from_table(context: &mut Context, input: Input, options: &TableOptions) -> Re
         values: Numbers::F64(values),
         layout: Layout::RowMajor,
         class_names,
-        tasks: task.map(|_| tasks.finish()).transpose()?,
+        tasks: task.map(|_| tasks.finish(context)).transpose()?,
         name,
         may_start_with_header,
     })

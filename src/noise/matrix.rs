@@ -1,6 +1,7 @@
 //! A square matrix with a row and a column for each class.
 
 use crate::error::ensure;
+use crate::sums::dot;
 use crate::{Layout, Result, memory};
 use std::ops::{Index, IndexMut};
 use std::slice::{ChunksExact, ChunksExactMut};
@@ -127,15 +128,4 @@ impl IndexMut<[usize; 2]> for Matrix {
     fn index_mut(&mut self, [row, column]: [usize; 2]) -> &mut f64 {
         &mut self.row_mut(row)[column]
     }
-}
-
-/// The dot product, in independent sums so that it becomes SIMD.
-#[inline(always)]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

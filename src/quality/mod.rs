@@ -33,36 +33,10 @@ pub use scoring::{Scores, confusion, score};
 pub use tasks::{TaskQuality, rank_by_gain, task_report};
 pub use workers::{ClassRates, WorkerQuality, class_rates, worker_report};
 
+use crate::sums::{add, sum, sum_of, sum_of_squares};
+
 /// The largest weight that a fit takes for a task.
 const LARGEST_WEIGHT: f64 = 1e15;
-
-/// Adds `values` to `sums`, element by element.
-#[inline(always)]
-fn add(sums: &mut [f64], values: &[f64]) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
-}
-
-/// The sum of `term(a[i], b[i])`, in independent parts so that long sums become SIMD.
-#[inline(always)]
-fn sum_of(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a.iter().zip(b) {
-        (0..4).for_each(|lane| sums[lane] += term(a[lane], b[lane]));
-    }
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
-    (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
-}
-
-#[inline(always)]
-fn sum(values: &[f64]) -> f64 {
-    sum_of(values, values, |value, _| value)
-}
-
-#[inline(always)]
-fn sum_of_squares(values: &[f64]) -> f64 {
-    sum_of(values, values, |value, _| value * value)
-}
 
 /// How many items make one step of a parallel loop, if each has about `numbers` numbers to read.
 fn step_for(numbers: usize) -> usize {

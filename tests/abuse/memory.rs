@@ -62,6 +62,29 @@ fn every_call_lives_under_a_cap_on_the_address_space() {
     isolated(|| tour(Crowd::new(12_000, 500, 4, 60_000), [0, 5], 2, raise_the_cap));
 }
 
+/// Makes the call when all of the heap is taken but for one block, of one size after another.
+fn use_up_the_heap(attempt: &Attempt) {
+    for spare in [1, 600, 20 << 10, 36 << 10, 48 << 10, 100 << 10] {
+        let exit = forked(|| {
+            let kept = std::hint::black_box(vec![1u8; spare]);
+            with_room_for(0, || {
+                for size in (0..24).rev().map(|power| 1 << power).chain((8..1100).step_by(16)) {
+                    // SAFETY: the blocks are never used.
+                    while !std::hint::black_box(unsafe { libc::malloc(size) }).is_null() {}
+                }
+                drop(kept);
+                attempt.run()
+            })
+        });
+        assert!(exit.code().is_some_and(|code| code < 100), "{} with {spare} bytes: {exit}", attempt.name);
+    }
+}
+
+#[test]
+fn every_call_lives_when_even_small_allocations_fail() {
+    isolated(|| tour(Crowd { has_copies: true, ..Crowd::new(60, 8, 3, 300) }, [0, 5], 1, use_up_the_heap));
+}
+
 #[test]
 fn a_new_handle_is_null_without_memory() {
     isolated(|| {

@@ -73,7 +73,7 @@ fn every_constructor_gives_the_same_annotations() {
                 .iter()
                 .map(|&id| if id == MISSING { i64::MIN } else { (i64::from(id) - 2) * spread })
                 .collect();
-            Column::from_integers(&ids, true).unwrap()
+            Column::from_integers(&mut Context::default(), &ids, true).unwrap()
         });
         let annotations = Annotations::from_columns(context, &tasks, &workers, &labels).unwrap();
         assert_eq!(rows_of(&annotations), wanted);
@@ -81,7 +81,11 @@ fn every_constructor_gives_the_same_annotations() {
     }
     let [tasks, workers, labels] = crowd.columns().map(|column| {
         let names: Vec<_> = column.iter().map(|&id| (id != MISSING).then(|| format!("id {id}"))).collect();
-        Column::from_text(names.iter().map(|name| name.as_deref().map(str::as_bytes))).unwrap()
+        Column::from_text(
+            &mut Context::default(),
+            names.iter().map(|name| name.as_deref().map(str::as_bytes)),
+        )
+        .unwrap()
     });
     assert_eq!(rows_of(&Annotations::from_columns(context, &tasks, &workers, &labels).unwrap()), wanted);
 

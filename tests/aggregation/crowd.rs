@@ -74,7 +74,7 @@ pub fn gold(tasks: &[i32], labels: &[i32]) -> Gold {
 }
 
 pub fn text(words: &str) -> Column {
-    Column::from_text(words.split(' ').map(|word| Some(word.as_bytes()))).unwrap()
+    Column::from_text(&mut Context::default(), words.split(' ').map(|word| Some(word.as_bytes()))).unwrap()
 }
 
 /// The labels as letters, with `?` for none.

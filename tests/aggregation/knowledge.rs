@@ -38,7 +38,7 @@ fn gold_for_unknown_tasks_warns_and_for_an_unknown_class_fails() {
 fn a_long_history_lasts() {
     let mut counts = [0.0; 12];
     counts[..4].copy_from_slice(&[495e3, 5e3, 5e3, 495e3]);
-    let history = WorkerTables::history(&Context::default(), &counts, 3, 2).unwrap();
+    let history = WorkerTables::history(&mut Context::default(), &counts, 3, 2).unwrap();
     for estimator in ESTIMATORS {
         let model = Crowd::of(B).fit(FitOptions { history: Some(&history), ..with(estimator) });
         assert_close(&errors(&model)[..4], &[0.99, 0.01, 0.01, 0.99], 1e-3, &format!("{estimator:?}"));

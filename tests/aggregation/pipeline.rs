@@ -55,7 +55,8 @@ fn a_new_worker_is_typical_of_the_crowd() {
     for estimator in ESTIMATORS {
         let mut bytes = Vec::new();
         Crowd::of("aab bbb aba bab aaa").fit(with(estimator)).write_to(&mut bytes).unwrap();
-        let (model, context) = (Model::from_bytes(&bytes).unwrap(), &mut Context::default());
+        let (model, context) =
+            (Model::from_bytes(&mut Context::default(), &bytes).unwrap(), &mut Context::default());
         let predicted = model.predict(context, &Crowd::of("aa.b").annotations()).unwrap();
         assert_eq!(predicted.verdict(0).unwrap().class, 0);
         assert!(

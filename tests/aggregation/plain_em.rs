@@ -153,7 +153,7 @@ fn compare(crowd: &Crowd, estimator: Estimator, stop: Stop, [has_gold, has_weigh
     let labels: Vec<_> =
         plain.gold.iter().map(|gold| gold.map_or(truelabel::MISSING, |class| class as i32)).collect();
     let gold = gold(&(0..tasks as i32).collect::<Vec<_>>(), &labels);
-    let history = WorkerTables::history(&Context::default(), &plain.history, workers, k).unwrap();
+    let history = WorkerTables::history(&mut Context::default(), &plain.history, workers, k).unwrap();
     let options = FitOptions {
         stop,
         n_iter: 3,
@@ -208,7 +208,7 @@ fn a_class_that_trails_beyond_the_range_of_a_double_can_still_win() {
     let mut crowd = Crowd::of(&[split, "a".repeat(130), "b".repeat(130)].join(" "));
     crowd.sizes = Sizes { tasks: 3, workers: 130, classes: 2 };
     let sure: Vec<_> = [1.0, 0.0, 0.0, 1.0].repeat(130);
-    let initial = WorkerTables::errors(&Context::default(), &sure, 130, 2).unwrap();
+    let initial = WorkerTables::errors(&mut Context::default(), &sure, 130, 2).unwrap();
     let model =
         crowd.fit(FitOptions { n_iter: 1, initial_errors: Some(&initial), ..with(Estimator::Classic) });
     assert!((model.posterior(0)[0] / 1e-100 - 1.0).abs() < 0.5, "{:?}", model.posterior(0));

@@ -31,7 +31,7 @@ fn every_crowd_kit_fit_is_reproduced() {
             settings.get("gold").map(|known| gold(&indices(&known["task"]), &indices(&known["label"])));
         let initial_errors = settings.get("initial_errors").map(|errors| {
             let [n_workers, k] = [errors, &errors[0]].map(|axis| axis.as_array().unwrap().len());
-            WorkerTables::errors(&Context::default(), &numbers(errors), n_workers, k).unwrap()
+            WorkerTables::errors(&mut Context::default(), &numbers(errors), n_workers, k).unwrap()
         });
         let model = Crowd { rows, ..Crowd::default() }.fit(FitOptions {
             estimator: match settings["estimator"].as_str().unwrap() {

@@ -178,6 +178,6 @@ fn any_small_input_gives_probabilities() {
         assert!(model.log_likelihood().is_finite() && errors.iter().all(|&error| error >= 0.0));
         let mut bytes = Vec::new();
         model.write_to(&mut bytes).unwrap();
-        truelabel::dawid_skene::Model::from_bytes(&bytes).unwrap();
+        truelabel::dawid_skene::Model::from_bytes(&mut Context::default(), &bytes).unwrap();
     }
 }

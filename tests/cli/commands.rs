@@ -101,14 +101,15 @@ fn a_saved_model_predicts_what_the_fit_found() {
 fn a_model_with_numbers_for_ids_predicts_too() {
     let (folder, context) = (Folder::new(), &mut Context::default());
     let (tasks, workers, labels) = ([0, 0, 1, 1], [0, 10, 0, 10], [0, 0, 1, 1]);
-    let [a, b, c] = [tasks, workers, labels].map(|values| Column::from_integers(&values, false).unwrap());
+    let [a, b, c] = [tasks, workers, labels]
+        .map(|values| Column::from_integers(&mut Context::default(), &values, false).unwrap());
     let by_id = Annotations::from_columns(context, &a, &b, &c).unwrap();
     for annotations in
         [by_id, Annotations::from_indices(context, &tasks, &workers, &labels, Sizes::default()).unwrap()]
     {
         fit(context, &annotations, &FitOptions::default())
             .unwrap()
-            .save(&folder.path("crowd.model"))
+            .save(&mut Context::default(), &folder.path("crowd.model"))
             .unwrap();
         let outcome = folder.write("in.csv", "task,0,10\na,1,1\nb,0,0\n").ok("predict crowd.model in.csv");
         assert_eq!(outcome.column("label"), ["1", "0"]);

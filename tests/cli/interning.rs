@@ -20,7 +20,7 @@ fn ids_are_numbered_in_bytewise_order_however_they_are_added() {
         let (first, second) = texts.split_at(rows / 3);
         first.iter().for_each(|text| builder.push(text.as_deref()).unwrap());
         builder.extend(second.iter().map(Option::as_deref)).unwrap();
-        let column = builder.finish().unwrap();
+        let column = builder.finish(&mut truelabel::Context::default()).unwrap();
 
         let distinct: BTreeSet<_> = texts.iter().flatten().map(|text| Id::Text(text)).collect();
         assert!(column.ids().iter().eq(distinct));

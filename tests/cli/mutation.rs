@@ -1,8 +1,10 @@
 //! Damages valid files at random. A reader may refuse the result, but never panic or return nonsense.
 
-use crate::support::{input, npy};
-use truelabel::io::{self, Na, SimilarLabels, TableOptions};
-use truelabel::{Context, Error, Result};
+#[path = "../harness/tables.rs"]
+mod harness;
+
+use crate::support::npy;
+use harness::{options, read_all};
 
 const SEEDS: [&str; 10] = [
     "task,worker,label,count\n1,é,cat,2\n1,\"b\"\"\",dog,2\n0,\"c\nd\",NA,1\n",
@@ -72,70 +74,20 @@ fn mutate(random: &mut fastrand::Rng, seeds: &[Vec<u8>]) -> Vec<u8> {
     bytes
 }
 
-fn options(random: &mut fastrand::Rng) -> TableOptions {
-    let mut rarely = || random.u8(..8) == 0;
-    TableOptions {
-        header: rarely().then(&mut rarely),
-        wide: rarely(),
-        delimiter: rarely().then_some(b' '),
-        count_column: rarely().then(|| "count".into()),
-        raters: Vec::from_iter(rarely().then(|| "x".into())),
-        na: rarely().then_some(Na::Class),
-        similar_labels: rarely().then_some(SimilarLabels::Merge),
-        ..TableOptions::default()
-    }
-}
-
-/// Runs every reader, and returns which accepted the files.
-fn read_all(first: &[u8], second: &[u8], options: &TableOptions) -> [Result<()>; 4] {
-    let votes = |context: &mut Context| io::read_votes(context, input(first)?, options, None);
-    type Reader<'a> = &'a dyn Fn(&mut Context) -> Result<()>;
-    let readers: [Reader; 4] = [
-        &|context| {
-            let votes = votes(context)?;
-            let annotations = votes.annotations(context).expect("votes that were read can be grouped");
-            assert!(votes.counts.is_none_or(|counts| counts.len() == annotations.n_tasks()));
-            Ok(())
-        },
-        &|context| {
-            let [tasks, labels] = io::read_gold(context, input(first)?, options, None)?;
-            assert_eq!(tasks.codes().len(), labels.codes().len());
-            Ok(())
-        },
-        &|context| {
-            let files = io::read_examples(context, input(first)?, input(second)?, options)?;
-            assert_eq!(files.labels.len(), files.probabilities.rows);
-            assert!(files.labels.iter().all(|&label| (label as usize) < files.probabilities.classes));
-            assert!(files.tasks.is_none_or(|tasks| tasks.codes().len() == files.labels.len()));
-            Ok(())
-        },
-        &|context| {
-            let (mut votes, file) =
-                (votes(context)?, io::read_probabilities(context, input(second)?, options)?);
-            let values = io::align_probabilities(context, &mut votes, file)?;
-            assert_eq!(values.len(), votes.tasks.ids().len() * votes.labels.ids().len());
-            Ok(())
-        },
-    ];
-    readers.map(|read| read(&mut Context::default()))
-}
-
-/// `MUTATIONS=1000000 cargo test --test cli mutation` runs longer.
 #[test]
 fn damaged_files_are_read_or_refused() {
-    let rounds = std::env::var("MUTATIONS").map_or(5000, |rounds| rounds.parse().unwrap());
     let (seeds, mut accepted) = (seeds(), [0; 4]);
-    for round in 0..rounds {
+    for round in 0..5000 {
         let random = &mut fastrand::Rng::with_seed(round);
-        let (first, second, options) = (mutate(random, &seeds), mutate(random, &seeds), options(random));
+        let (first, second, options) =
+            (mutate(random, &seeds), mutate(random, &seeds), options(|| random.u8(..8) == 0));
         let case = || {
             format!("round {round}: {} and {} with {options:?}", first.escape_ascii(), second.escape_ascii())
         };
         let outcomes = std::panic::catch_unwind(|| read_all(&first, &second, &options));
         for (outcome, accepted) in outcomes.unwrap_or_else(|_| panic!("{}", case())).iter().zip(&mut accepted)
         {
-            assert!(matches!(outcome, Ok(()) | Err(Error::Format(_))), "{outcome:?} in {}", case());
-            *accepted += usize::from(outcome.is_ok());
+            *accepted += usize::from(*outcome);
         }
     }
     assert!(accepted.iter().all(|&count| count > 10), "too few cases get through: {accepted:?}");

@@ -121,8 +121,10 @@ fn a_weight_is_the_task_written_out() {
 #[test]
 fn classes_named_by_numbers_stand_for_them_and_other_names_need_values() {
     let interval = |labels: &str| {
-        let text =
-            |words: &str| Column::from_text(words.split(' ').map(|word| Some(word.as_bytes()))).unwrap();
+        let text = |words: &str| {
+            Column::from_text(&mut Context::default(), words.split(' ').map(|word| Some(word.as_bytes())))
+                .unwrap()
+        };
         let (context, tasks, workers) = (&mut Context::default(), text("s s t t u u"), text("v w v w v w"));
         let annotations = Annotations::from_columns(context, &tasks, &workers, &text(labels)).unwrap();
         agreement(context, &annotations, IntervalAlpha, &AgreementOptions::default())

@@ -69,7 +69,7 @@ fn classic_sensitivity_is_the_diagonal_of_the_errors() {
 fn answers_count_weights_and_history() {
     let mut counts = [0.0; 12];
     counts[..4].copy_from_slice(&[495e3, 5e3, 5e3, 495e3]);
-    let history = WorkerTables::history(&Context::default(), &counts, 3, 2).unwrap();
+    let history = WorkerTables::history(&mut Context::default(), &counts, 3, 2).unwrap();
     for estimator in estimators() {
         let options = FitOptions {
             history: Some(&history),

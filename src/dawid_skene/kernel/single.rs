@@ -3,6 +3,7 @@
 use super::strip::{Strip, Vector};
 use super::{Combine, State};
 use crate::math::{ln, power_of_two, split_exponent};
+use crate::memory::prefetch;
 use fearless_simd::Simd;
 use std::f64::consts::LN_2;
 
@@ -41,9 +42,7 @@ impl State<'_> {
                 }
                 value.store(&mut q[at..]);
                 if WIDE && step == 0 {
-                    upcoming
-                        .iter()
-                        .for_each(|&vote| prefetch(rows.as_ptr().wrapping_add(vote as usize * stride + at)));
+                    upcoming.iter().for_each(|&vote| prefetch(rows, vote as usize * stride + at));
                 }
             }
             if rescales {
@@ -112,15 +111,4 @@ impl State<'_> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn prefetch(address: *const f64) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch cannot fault, and every x86-64 CPU has it.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast())
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }

@@ -4,8 +4,9 @@
 //! disagreeing.
 
 use crate::annotations::Block;
-use crate::dawid_skene::engine::{Engine, add, sum_parts};
-use crate::dawid_skene::table::Table;
+use crate::dawid_skene::engine::{Engine, sum_parts};
+use crate::dawid_skene::rows::weigh;
+use crate::sums::add;
 use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
 
@@ -66,7 +67,7 @@ impl Groups {
 
 /// Joins near-copies in `groups`. The engine holds the counts of the vote shares, from tasks of total weight `n_tasks`.
 pub fn find(context: &mut Context, engine: &Engine, n_tasks: f64, groups: &mut Groups) -> Result<()> {
-    let panel = choose_panel(engine, &engine.counts, n_tasks)?;
+    let panel = choose_panel(context, engine, n_tasks)?;
     let n = panel.len();
     if n < 2 {
         return Ok(());
@@ -116,16 +117,21 @@ pub fn find(context: &mut Context, engine: &Engine, n_tasks: f64, groups: &mut G
     Ok(())
 }
 
-fn choose_panel(engine: &Engine, shares: &Table, n_tasks: f64) -> Result<Vec<Member>> {
-    let (pairs, least) = (engine.pairs, LEAST_SHARED.max(PANEL_SHARE * n_tasks));
-    let members = (0..pairs.n_workers()).filter_map(|worker| {
-        let answers = whole(shares.span(pairs.of_worker(worker)).iter().sum());
-        let agreeing = || {
-            pairs.of_worker(worker).map(|pair| shares.row(pair)[pairs.labels()[pair] as usize]).sum::<f64>()
-        };
-        (answers >= least).then(|| Member { worker, answers, dissent: 1.0 - agreeing() / answers })
-    });
-    let mut panel = memory::collect(members)?;
+fn choose_panel(context: &mut Context, engine: &Engine, n_tasks: f64) -> Result<Vec<Member>> {
+    let (pairs, shares, least) = (engine.pairs, &engine.counts, LEAST_SHARED.max(PANEL_SHARE * n_tasks));
+    let answers =
+        context.tabulate(pairs.n_workers(), shares.values().len() / pairs.n_workers(), |worker| {
+            weigh(shares.span(pairs.of_worker(worker)), |_| 1.0)
+        })?;
+    let busy = answers
+        .into_iter()
+        .enumerate()
+        .filter(|&(_, answers)| answers > least - 1.0 && whole(answers) >= least);
+    let mut panel = memory::collect(busy.map(|(worker, answers)| {
+        let agreeing: f64 =
+            pairs.of_worker(worker).map(|pair| shares.row(pair)[pairs.labels()[pair] as usize]).sum();
+        Member { worker, answers: whole(answers), dissent: 1.0 - agreeing / whole(answers) }
+    }))?;
     panel.sort_unstable_by(|a, b| b.answers.total_cmp(&a.answers).then(a.worker.cmp(&b.worker)));
     panel.truncate(LARGEST_PANEL);
     Ok(panel)

@@ -1,8 +1,9 @@
 //! How far the votes on a task are from independent, given its class.
 
-use crate::dawid_skene::engine::{Engine, add, sum_parts};
+use crate::dawid_skene::engine::{Engine, sum_parts};
 use crate::dawid_skene::scoring::sum_rows;
 use crate::dawid_skene::table::Table;
+use crate::sums::add;
 use crate::{Context, Result, memory};
 
 /// The correlation that a fit hides, for each parameter per vote.

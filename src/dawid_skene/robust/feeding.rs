@@ -1,12 +1,13 @@
 //! The first half of a robust M-step: the counts that it starts from, and what they say of the crowd.
 
 use super::lightness::Lightness;
-use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::engine::Engine;
 use crate::dawid_skene::likelihood::floored_shares;
 use crate::dawid_skene::problem::Problem;
 use crate::dawid_skene::rows::{at_least, by_stride, update, weigh};
 use crate::dawid_skene::table::Table;
 use crate::dawid_skene::typical::{Crowd, Typical};
+use crate::sums::add;
 use crate::{Context, Result, memory};
 use std::ops::Range;
 
@@ -39,14 +40,14 @@ pub struct Past {
 }
 
 impl Past {
-    fn new(problem: &Problem, earlier: Option<(&Table, &[f64])>) -> Result<Self> {
-        let (mut pooled, mut totals) =
-            (Typical::zeros(&problem.pairs, problem.k)?, memory::zeroed(problem.k)?);
+    fn new(context: &mut Context, problem: &Problem, earlier: Option<(&Table, &[f64])>) -> Result<Self> {
+        let mut totals = memory::zeroed(problem.k)?;
         let Some((placed, (counts, own_totals))) = problem.earlier.zip(earlier) else {
-            return Ok(Self { history: problem.history()?, pooled, totals });
+            let pooled = Typical::zeros(&problem.pairs, problem.k)?;
+            return Ok(Self { history: problem.history(context)?, pooled, totals });
         };
-        let counts = placed.aligned(counts, &problem.pairs)?;
-        pooled.pool(problem.pairs.labels(), counts.values(), counts.stride());
+        let counts = placed.aligned(context, counts, &problem.pairs)?;
+        let pooled = Typical::pooled(context, &problem.pairs, problem.k, &counts)?;
         placed.own.spread(own_totals, &mut totals);
         Ok(Self { history: Some(counts), pooled, totals })
     }
@@ -86,14 +87,18 @@ impl<'a> Setting<'a> {
         engine: &Engine,
         (shares, share_totals): (Table, Vec<f64>),
     ) -> Result<Self> {
-        let sizes =
-            memory::collect(shares.values().chunks_exact(shares.stride()).map(|row| weigh(row, |_| 1.0)))?;
+        let sizes = context
+            .tabulate(shares.n_rows(), shares.stride(), |pair| weigh(shares.span(pair..pair + 1), |_| 1.0))?;
         let lightness = Lightness::measure(context, problem, engine, &sizes)?;
         let model = problem.earlier.map(|earlier| earlier.model);
-        let past = Past::new(problem, model.map(|model| (&model.counts, model.class_totals.as_slice())))?;
+        let past =
+            Past::new(context, problem, model.map(|model| (&model.counts, model.class_totals.as_slice())))?;
         let robust = model.and_then(|model| model.robust.as_ref());
-        let past_shares =
-            Past::new(problem, robust.map(|robust| (&robust.shares, robust.share_totals.as_slice())))?;
+        let past_shares = Past::new(
+            context,
+            problem,
+            robust.map(|robust| (&robust.shares, robust.share_totals.as_slice())),
+        )?;
         Ok(Self {
             shares,
             share_totals,

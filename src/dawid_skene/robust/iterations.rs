@@ -75,7 +75,7 @@ pub fn main_run(
         run.pull = (PULL_SCALE / dispersion.max(1e-9)).clamp(LEAST_PULL * k, MOST_PULL * k);
         parameters.priors = summary.priors;
         if let Some(initial) = options.initial_errors.filter(|_| iteration == 0) {
-            parameters.errors = initial.as_errors(engine.pairs)?;
+            parameters.errors = initial.as_errors(context, engine.pairs)?;
         }
 
         let totals = engine.expect(context, parameters, None)?;

@@ -1,8 +1,9 @@
 //! How little the votes can say of each worker's matrix. One or two votes a task do not identify the model,
 //! and EM would drift, even to inverted labels; a worker with few answers would confirm itself.
 
-use crate::dawid_skene::engine::{Engine, add};
+use crate::dawid_skene::engine::Engine;
 use crate::dawid_skene::problem::Problem;
+use crate::sums::add;
 use crate::{Context, Result, memory};
 
 /// A worker with this many checked answers is half light.
@@ -41,7 +42,11 @@ impl Lightness {
             }
         }
         context.sum_across([tallies.as_flattened_mut()])?;
-        pairs.workers().iter().zip(sizes).for_each(|(&worker, size)| tallies[worker as usize][0] += size);
+        context.for_runs(&mut tallies, 10, |first, tallies| {
+            for (tally, worker) in tallies.iter_mut().zip(first..) {
+                tally[0] = sizes[pairs.of_worker(worker)].iter().sum();
+            }
+        })?;
         if let Some(earlier) = problem.earlier {
             for (&worker, tally) in
                 earlier.own.workers.iter().zip(earlier.model.robust.iter().flat_map(|robust| &robust.tallies))
@@ -50,15 +55,15 @@ impl Lightness {
             }
         }
 
-        let of_workers =
-            memory::collect(tallies.iter().enumerate().map(|(worker, &[all, lone, paired])| {
-                let history = problem
-                    .options
-                    .history
-                    .map_or(0.0, |history| history.rows.span(history.pairs.of_worker(worker)).iter().sum());
-                let unchecked = 1.0 / (1.0 + ((all - lone + history) / HALF_LIGHT).powi(2));
-                unchecked.max(LIGHTNESS_OF_PAIRS * (lone + paired) / (all + history).max(1e-9))
-            }))?;
+        let of_workers = context.tabulate(tallies.len(), 10, |worker| {
+            let [all, lone, paired] = tallies[worker];
+            let history = problem
+                .options
+                .history
+                .map_or(0.0, |history| history.rows.span(history.pairs.of_worker(worker)).iter().sum());
+            let unchecked = 1.0 / (1.0 + ((all - lone + history) / HALF_LIGHT).powi(2));
+            unchecked.max(LIGHTNESS_OF_PAIRS * (lone + paired) / (all + history).max(1e-9))
+        })?;
         let mut sums = [0.0; 3];
         tallies
             .iter()

@@ -88,7 +88,7 @@ pub fn fit(context: &mut Context, problem: &mut Problem, probas: &mut [f64]) -> 
         leaders
     };
     let of_leaders = problem.pairs.iter().map(|(worker, label)| (leaders[worker as usize], label));
-    let all = Pairs::from_unsorted(leaders.len(), problem.pairs.iter().chain(of_leaders))?;
+    let all = Pairs::from_unsorted(context, leaders.len(), problem.pairs.iter().chain(of_leaders))?;
     problem.widen(context, Arc::new(all))?;
     let merged = repeats::merge(context, (&problem.pairs, problem.votes()), &leaders, &problem.pairs)?;
     Started::new(context, problem, &merged)?.finish(context, problem, leaders, probas)

@@ -2,7 +2,7 @@
 //! each of those that tie.
 
 use crate::annotations::{Pairs, Votes};
-use crate::{Context, Result, memory};
+use crate::{Context, Result};
 
 /// The votes with repeats collapsed; `None` if there are none.
 pub fn collapse(context: &mut Context, pairs: &Pairs, votes: &Votes) -> Result<Option<Votes>> {
@@ -26,9 +26,7 @@ pub fn merge(
     leaders: &[u32],
     all: &Pairs,
 ) -> Result<Votes> {
-    let number =
-        |(worker, label): (u32, u32)| all.find(leaders[worker as usize] as usize, label).unwrap_or(0) as u32;
-    let numbers = memory::collect(own.iter().map(number))?;
+    let numbers = own.numbers_in(context, all, |(worker, label)| (leaders[worker as usize], label))?;
     votes.rewritten(context, all.len(), |votes| {
         votes.iter_mut().for_each(|vote| *vote = numbers[*vote as usize]);
         votes.sort_unstable();

@@ -62,11 +62,9 @@ pub fn apply(
     if share > 0.0 || lightness.mean >= NEGLIGIBLE_LIGHTNESS {
         let start = (&setting.shares, setting.share_totals.as_slice());
         let summary = refit(context, engine, setting, start, Some(doubt * ANCHOR), None, scoring)?;
-        let labels = engine.pairs.labels().iter().enumerate();
-        one_skill = Some((
-            memory::collect(labels.map(|(pair, &label)| scoring.errors.row(pair)[label as usize]))?,
-            summary,
-        ));
+        let (labels, errors) = (engine.pairs.labels(), &scoring.errors);
+        let skills = context.tabulate(labels.len(), 5, |pair| errors.row(pair)[labels[pair] as usize])?;
+        one_skill = Some((skills, summary));
     }
     let (anchor, pull) = (
         (doubt > 0.0).then_some(doubt * ANCHOR),

@@ -8,12 +8,13 @@ use super::iterations::{self, MainRun};
 use super::safeguards::{self, Evidence};
 use super::shrinkage::Step;
 use super::{Robust, sharpness};
-use crate::dawid_skene::engine::{Engine, Parameters, add};
+use crate::dawid_skene::engine::{Engine, Parameters};
 use crate::dawid_skene::fit::Estimate;
 use crate::dawid_skene::problem::Problem;
 use crate::dawid_skene::scoring::{self, Tempering};
 use crate::dawid_skene::table::Table;
 use crate::math::{exp, ln};
+use crate::sums::add;
 use crate::{Context, Result, memory};
 
 /// A fit whose engine holds the counts of the vote shares.
@@ -61,7 +62,7 @@ impl Started<'_> {
             // Reports on workers count every answer, and not only the votes that were left.
             recount(context, problem, probas, &mut run.counts)?;
         }
-        setting.past.history.as_ref().inspect(|history| add(run.counts.values_mut(), history.values()));
+        run.counts.add(context, setting.past.history.as_ref())?;
 
         let tempering = Tempering {
             sharpness: earlier.map_or(1.0, |earlier| earlier.tempering.sharpness),
@@ -70,10 +71,7 @@ impl Started<'_> {
         let tempering = score(context, &engine, &mut scoring, tempering, probas)?;
         let Summary { priors, typical, .. } = summary;
         let Setting { mut shares, mut share_totals, past_shares, lightness, .. } = setting;
-        past_shares
-            .history
-            .filter(|_| earlier.is_some())
-            .inspect(|past| add(shares.values_mut(), past.values()));
+        shares.add(context, past_shares.history.as_ref().filter(|_| earlier.is_some()))?;
         add(&mut share_totals, &past_shares.totals);
         let tallies = lightness.tallies;
         Ok(Estimate {
@@ -174,7 +172,7 @@ fn copy_from_leaders(problem: &Problem, leaders: &[u32], errors: &mut Table) {
 fn recount(context: &mut Context, problem: &Problem, probas: &[f64], counts: &mut Table) -> Result<()> {
     let (votes, k, stride) = (problem.votes(), problem.k, counts.stride());
     let (counts, mut weighted) = (counts.values_mut(), memory::zeroed::<f64>(stride)?);
-    counts.fill(0.0);
+    context.for_runs(counts, 1, |_, counts| counts.fill(0.0))?;
     for block in votes.blocks() {
         context.poll()?;
         for (task, votes) in votes.tasks_of(std::slice::from_ref(block)) {

@@ -2,8 +2,8 @@
 
 use crate::annotations::{Id, Ids, TextTable};
 use crate::dawid_skene::table::Table;
-use crate::{Error, Result, memory};
-use std::io::{self, Write};
+use crate::{Context, Error, Result, memory};
+use std::io;
 
 const MAGIC: [u8; 8] = *b"\x89TLM\r\n\x1a\n";
 const VERSION: u32 = 1;
@@ -11,56 +11,74 @@ const VERSION: u32 = 1;
 pub const HEAD_LEN: usize = 20;
 const CHECKSUM_LEN: usize = 4;
 
+/// The bytes handled between two chances to cancel.
+pub const STEP: usize = 1 << 20;
+
+/// Takes a file's bytes, a few thousand at a time.
+pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
+
 /// Writes values, or only measures them.
 pub struct Writer<'a> {
-    sink: Option<&'a mut dyn Write>,
+    sink: Option<Sink<'a>>,
     checksum: crc32fast::Hasher,
     len: usize,
+    /// The checksum is slow on a few bytes at a time.
+    pending: [u8; 8192],
+    n_pending: usize,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(sink: Option<Sink<'a>>) -> Self {
+        Self { sink, checksum: crc32fast::Hasher::new(), len: 0, pending: [0; _], n_pending: 0 }
+    }
+
     /// The length of the file whose contents `body` writes.
     pub fn measure(body: impl Fn(&mut Writer) -> io::Result<()>) -> usize {
-        let mut writer =
-            Writer { sink: None, checksum: crc32fast::Hasher::new(), len: HEAD_LEN + CHECKSUM_LEN };
+        let mut writer = Writer::new(None);
         // Without a sink, nothing fails.
         let _ = body(&mut writer);
-        writer.len
+        HEAD_LEN + writer.len + CHECKSUM_LEN
     }
 
     /// Writes that file.
-    pub fn seal(sink: &mut dyn Write, body: impl Fn(&mut Writer) -> io::Result<()>) -> io::Result<()> {
-        let mut writer = Writer { sink: Some(sink), checksum: crc32fast::Hasher::new(), len: 0 };
+    pub fn seal(sink: Sink<'a>, body: impl Fn(&mut Writer) -> io::Result<()>) -> io::Result<()> {
+        let mut writer = Self::new(Some(sink));
         writer.bytes(&MAGIC)?;
         writer.bytes(&VERSION.to_le_bytes())?;
         writer.count(Self::measure(&body))?;
         body(&mut writer)?;
-        let checksum = writer.checksum.clone().finalize();
-        writer.bytes(&checksum.to_le_bytes())
+        writer.flush()?;
+        writer.bytes(&writer.checksum.clone().finalize().to_le_bytes())?;
+        writer.flush()
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let bytes = &self.pending[..std::mem::take(&mut self.n_pending)];
+        self.checksum.update(bytes);
+        self.sink.as_mut().map_or(Ok(()), |sink| sink(bytes))
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.len += bytes.len();
-        let Some(sink) = &mut self.sink else { return Ok(()) };
-        self.checksum.update(bytes);
-        sink.write_all(bytes)
+        self.values(bytes, u8::to_le_bytes)
     }
 
+    #[inline]
     fn values<T: Copy, const N: usize>(
         &mut self,
-        values: &[T],
+        mut values: &[T],
         encode: impl Fn(T) -> [u8; N],
     ) -> io::Result<()> {
-        const STEP: usize = 64;
-        if self.sink.is_none() {
-            self.len += values.len() * N;
-            return Ok(());
+        self.len += values.len() * N;
+        while self.sink.is_some() && !values.is_empty() {
+            let room = self.pending[self.n_pending..].as_chunks_mut::<N>().0;
+            let count = room.len().min(values.len());
+            room.iter_mut().zip(values).for_each(|(bytes, &value)| *bytes = encode(value));
+            (values, self.n_pending) = (&values[count..], self.n_pending + count * N);
+            if !values.is_empty() {
+                self.flush()?;
+            }
         }
-        let mut encoded = [[0; N]; STEP];
-        values.chunks(STEP).try_for_each(|values| {
-            encoded.iter_mut().zip(values).for_each(|(bytes, &value)| *bytes = encode(value));
-            self.bytes(encoded[..values.len()].as_flattened())
-        })
+        Ok(())
     }
 
     pub fn count(&mut self, count: usize) -> io::Result<()> {
@@ -124,11 +142,14 @@ pub fn damaged(what: &str) -> Error {
 }
 
 /// Reads values. It trusts nothing: a count is checked against the bytes left before any memory is reserved.
-pub struct Reader<'a>(&'a [u8]);
+pub struct Reader<'a, 'c> {
+    pub context: &'a mut Context<'c>,
+    rest: &'a [u8],
+}
 
-impl<'a> Reader<'a> {
+impl<'a, 'c> Reader<'a, 'c> {
     /// Checks the envelope.
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+    pub fn open(context: &'a mut Context<'c>, bytes: &'a [u8]) -> Result<Self> {
         let (declared, len) = (declared_len(bytes)?, bytes.len() as u64);
         if len != declared {
             let fault = if len < declared { "truncated" } else { "damaged" };
@@ -136,28 +157,30 @@ impl<'a> Reader<'a> {
                 "the model is {fault}: it has {len} bytes, and should have {declared}"
             )));
         }
-        match bytes.split_last_chunk::<CHECKSUM_LEN>() {
-            Some((sealed, &checksum))
-                if sealed.len() >= HEAD_LEN && crc32fast::hash(sealed).to_le_bytes() == checksum =>
-            {
-                Ok(Self(&sealed[HEAD_LEN..]))
-            }
+        let ((sealed, checksum), mut hasher) =
+            (bytes.split_at(bytes.len() - CHECKSUM_LEN), crc32fast::Hasher::new());
+        for step in sealed.chunks(STEP) {
+            context.poll()?;
+            hasher.update(step);
+        }
+        match sealed.get(HEAD_LEN..) {
+            Some(rest) if hasher.finalize().to_le_bytes() == checksum => Ok(Self { context, rest }),
             _ => Err(Error::Format("the model is damaged: its checksum does not match".into())),
         }
     }
 
     pub fn finish(self) -> Result<()> {
-        if self.0.is_empty() { Ok(()) } else { Err(damaged("its length")) }
+        if self.rest.is_empty() { Ok(()) } else { Err(damaged("its length")) }
     }
 
     fn take<const N: usize>(&mut self, n: usize, what: &str) -> Result<&'a [[u8; N]]> {
-        let bytes = n.checked_mul(N).and_then(|len| self.0.split_off(..len));
+        let bytes = n.checked_mul(N).and_then(|len| self.rest.split_off(..len));
         bytes.map(|bytes| bytes.as_chunks().0).ok_or_else(|| damaged(what))
     }
 
     /// Fails unless `n` values of `size` bytes could still follow.
     pub fn expect(&self, n: usize, size: usize, what: &str) -> Result<()> {
-        if n.saturating_mul(size) <= self.0.len() { Ok(()) } else { Err(damaged(what)) }
+        if n.saturating_mul(size) <= self.rest.len() { Ok(()) } else { Err(damaged(what)) }
     }
 
     /// A count of at most `most`.
@@ -175,8 +198,11 @@ impl<'a> Reader<'a> {
     /// Fills `out` with finite numbers that are at least `least`.
     pub fn fill(&mut self, out: &mut [f64], least: f64, what: &str) -> Result<()> {
         let stored = self.take(out.len(), what)?;
-        out.iter_mut().zip(stored).for_each(|(out, &bytes)| *out = f64::from_le_bytes(bytes));
-        if out.iter().all(|value| (least..=f64::MAX).contains(value)) { Ok(()) } else { Err(damaged(what)) }
+        for (out, stored) in out.chunks_mut(STEP).zip(stored.chunks(STEP)) {
+            self.context.poll()?;
+            decode(stored, out, least, what)?;
+        }
+        Ok(())
     }
 
     pub fn numbers(&mut self, n: usize, least: f64, what: &str) -> Result<Vec<f64>> {
@@ -196,9 +222,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn table(&mut self, rows: usize, k: usize, what: &str) -> Result<Table> {
-        self.expect(rows, 8 * k, what)?;
+        let stored = self.take(rows.saturating_mul(k), what)?;
         let mut table = Table::new(rows, k)?;
-        (0..rows).try_for_each(|row| self.fill(table.row_mut(row), 0.0, what))?;
+        self.context.in_turn(stored.chunks_exact(k).enumerate(), 2 * k, |(row, stored)| {
+            decode(stored, table.row_mut(row), 0.0, what)
+        })?;
         Ok(table)
     }
 
@@ -211,13 +239,26 @@ impl<'a> Reader<'a> {
                 self.take(n, what)?.iter().map(|&bytes| i64::from_le_bytes(bytes)),
             )?),
             _ => {
-                let mut failure = Ok(());
-                let table = TextTable::from_texts(
-                    (0..n).map_while(|_| self.text(what).map_err(|error| failure = Err(error)).ok()),
-                )?;
-                failure.map(|()| Ids::Text(table))?
+                let mut table = TextTable::default();
+                for index in 0..n {
+                    table.push(self.text(what)?)?;
+                    if index % (1 << 16) == 0 {
+                        self.context.poll()?;
+                    }
+                }
+                Ids::Text(table)
             }
         };
         if ids.iter().is_sorted_by(|a, b| a < b) { Ok(ids) } else { Err(damaged(what)) }
     }
+}
+
+#[inline]
+fn decode(stored: &[[u8; 8]], out: &mut [f64], least: f64, what: &str) -> Result<()> {
+    let mut are_valid = true;
+    for (out, &bytes) in out.iter_mut().zip(stored) {
+        *out = f64::from_le_bytes(bytes);
+        are_valid &= (*out >= least) & (*out <= f64::MAX);
+    }
+    if are_valid { Ok(()) } else { Err(damaged(what)) }
 }

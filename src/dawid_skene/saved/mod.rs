@@ -10,8 +10,8 @@ use super::scoring::Tempering;
 use super::typical::Typical;
 use super::{Estimator, Model};
 use crate::annotations::{MAX_CLASSES, MAX_IDS, Names, Pairs};
-use crate::{Error, Result, Warnings, memory};
-use codec::{HEAD_LEN, Reader, Writer, damaged};
+use crate::{Context, Error, Result, Warnings, memory};
+use codec::{HEAD_LEN, Reader, STEP, Writer, damaged};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -29,29 +29,38 @@ impl Model {
 
     /// Writes the whole model.
     pub fn write_to(&self, sink: &mut dyn Write) -> io::Result<()> {
-        Writer::seal(sink, |writer| self.write_body(writer))
+        Writer::seal(&mut |bytes| sink.write_all(bytes), |writer| self.write_body(writer))
     }
 
     /// Writes a file in one step: after a failure, what was at `path` is still there.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        crate::io::write_atomically(path, |sink| self.write_to(sink))
+    pub fn save(&self, context: &mut Context, path: &Path) -> Result<()> {
+        crate::io::write_atomically(path, |file| {
+            let mut sink =
+                |bytes: &[u8]| context.poll().map_err(io::Error::other).and_then(|()| file.write_all(bytes));
+            Writer::seal(&mut sink, |writer| self.write_body(writer))
+        })
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(context: &mut Context, path: &Path) -> Result<Self> {
         let unreadable = |error: io::Error| match error.kind() {
             io::ErrorKind::OutOfMemory => {
                 Error::OutOfMemory(path.metadata().map_or(0, |file| file.len() as usize))
             }
             _ => Error::Io(format!("cannot read {}: {error}", path.display())),
         };
-        let read = || {
-            let (mut file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+        let mut read = || {
+            let (mut file, mut head) = (File::open(path).map_err(unreadable)?, Vec::new());
             // The head comes first, so that a huge file of another kind is refused at once.
-            (&mut file).take(HEAD_LEN as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-            codec::declared_len(&bytes)?;
-            file.read_to_end(&mut bytes).map_err(unreadable)?;
-            Self::from_bytes(&bytes)
+            (&mut file).take(HEAD_LEN as u64).read_to_end(&mut head).map_err(unreadable)?;
+            codec::declared_len(&head)?;
+            let mut bytes =
+                memory::with_capacity(HEAD_LEN.max(file.metadata().map_err(unreadable)?.len() as usize))?;
+            bytes.extend(head);
+            while (&mut file).take(STEP as u64).read_to_end(&mut bytes).map_err(unreadable)? > 0 {
+                context.poll()?;
+            }
+            Self::from_bytes(context, &bytes)
         };
         read().map_err(|error| match error {
             Error::Format(message) => Error::Format(format!("{}: {message}", path.display())),
@@ -94,8 +103,8 @@ impl Model {
     }
 
     /// Reads what [`write_to`](Self::write_to) wrote.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut reader = Reader::open(bytes)?;
+    pub fn from_bytes(context: &mut Context, bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader::open(context, bytes)?;
         let estimator = ESTIMATORS[reader.count(ESTIMATORS.len() - 1, "the estimator")?];
         let names = Names {
             tasks: Arc::new(reader.ids(MAX_IDS, "the tasks")?),
@@ -160,7 +169,7 @@ fn read_pairs(reader: &mut Reader, n_workers: usize, k: usize) -> Result<Pairs> 
     if labels.is_empty() || labels.len() > u32::MAX as usize || !pairs.clone().is_sorted_by(|a, b| a < b) {
         return Err(damaged("the workers' labels"));
     }
-    Pairs::from_sorted(n_workers, pairs)
+    Pairs::from_sorted(reader.context, n_workers, pairs)
 }
 
 fn write_parameters(writer: &mut Writer, parameters: &Parameters, typical: &Typical) -> io::Result<()> {

@@ -53,8 +53,7 @@ pub fn read(
     context.report(c"sorting ids", 0, 0)?;
     idle_tasks.texts().try_for_each(|text| tasks.code(text).map(drop))?;
     let labels = labels.finish(context, rules, &|_| true)?;
-    let mut finish =
-        |mut ids: TextColumnBuilder| merge_accents(&mut ids).and_then(|()| ids.finish_with(context));
+    let mut finish = |mut ids: TextColumnBuilder| merge_accents(&mut ids).and_then(|()| ids.finish(context));
     let (tasks, workers) = (finish(tasks)?, finish(workers)?);
 
     let column_name = |column: u32| quoted(table.header.get(column as usize));

@@ -82,10 +82,11 @@ pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Resul
     }
     let raters = choose_raters(context, &table, options, &candidates, &cells)?;
     merge_accents(&mut tasks)?;
-    let tasks = tasks.finish()?;
+    let tasks = tasks.finish(context)?;
     let counts = counts.map(|counts| counts.finish(&tasks)).transpose()?.transpose();
     let counts = counts.map_err(|fault| name.error_at(fault.line, fault.cause))?;
-    let workers = Column::from_text(table.header.iter().zip(&raters).map(|(name, &is)| is.then_some(name)))?;
+    let workers =
+        Column::from_text(context, table.header.iter().zip(&raters).map(|(name, &is)| is.then_some(name)))?;
     let n_raters = raters.iter().filter(|&&is_rater| is_rater).count();
     if workers.ids().len() < n_raters && !is_declared {
         return Err(neither_shape(&table, "two columns have one name"));

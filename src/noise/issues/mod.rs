@@ -130,12 +130,12 @@ impl Examples<'_> {
             (flags, scores, self.map_rows(context, |_, _, record| record.rival_class)?)
         };
         let flagged = (0..self.rows()).filter(|&row| flags[row]);
-        let mut issues = memory::collect(flagged.map(|row| Issue {
+        let mut issues = context.collect(flagged.map(|row| Issue {
             row,
             suggested: suggested[row] as usize,
             score: scores[row],
         }))?;
-        issues.sort_unstable_by_key(|issue| (select::ordered(issue.score), issue.row));
+        context.sort_by_key(&mut issues, |issue| (select::ordered(issue.score), issue.row))?;
         Ok(issues)
     }
 

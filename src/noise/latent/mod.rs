@@ -9,8 +9,8 @@ use super::checks::{
     check_class_counts, check_counts, check_inverse_noise_matrix, check_noise_matrix, check_shares,
     label_counts, warn_of_classes,
 };
-use super::matrix::dot;
 use crate::error::{ensure, invalid};
+use crate::sums::dot;
 use crate::{Context, Result, Warning, memory};
 
 /// The least that anything is divided by.

@@ -1,7 +1,7 @@
 //! Solves `noise_matrix * x = ps`, and says when the answer cannot be trusted.
 
 use crate::noise::Matrix;
-use crate::noise::matrix::dot;
+use crate::sums::dot;
 use crate::{Context, Result, Warning, memory};
 use nalgebra::{DMatrix, DVector, Dyn, LU};
 

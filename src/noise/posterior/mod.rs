@@ -69,7 +69,7 @@ impl Examples<'_> {
             let scale = count as f64 / self.rows() as f64 / row.iter().sum::<f64>();
             row.iter_mut().for_each(|share| *share *= scale);
         }
-        let chance = super::matrix::dot(&joint.row_sums()?, &joint.column_sums()?);
+        let chance = crate::sums::dot(&joint.row_sums()?, &joint.column_sums()?);
         let agreement: f64 = (0..self.classes()).map(|class| joint[[class, class]]).sum();
         if agreement - chance < 0.05 * (1.0 - chance) {
             context.warn(

@@ -5,8 +5,7 @@ use crate::annotations::Annotations;
 use crate::dawid_skene::{FitOptions, Model, fit};
 use crate::quality::workers::right_and_answers;
 use crate::quality::{LARGEST_WEIGHT, add};
-use crate::{Context, Progress, Pulse, Result, memory};
-use std::ops::ControlFlow;
+use crate::{Context, Result, memory};
 
 /// Models with more numbers are fitted one at a time, each on all threads, so that memory stays one model's.
 const MOST_NUMBERS_SIDE_BY_SIDE: usize = 1 << 22;
@@ -59,7 +58,7 @@ fn observed_shares(
     let workers = (0..n_workers).map(|worker| right_and_answers(model, worker));
     let accuracies = workers.map(|(right, answers)| (right / answers, answers));
     let all = accuracies.chain(model.priors().iter().map(|&prior| (prior, n_tasks)));
-    memory::collect(all.zip(doubts).map(|((value, count), doubt)| Share {
+    context.collect(all.zip(doubts).map(|((value, count), doubt)| Share {
         value: value.clamp(0.0, 1.0),
         count,
         hidden_variance: (doubt / (count * count)).max(0.0),
@@ -83,19 +82,12 @@ impl Resampler<'_> {
         let work = self.annotations.votes().len().saturating_mul(50 * resamples);
         let threads = if side_by_side { context.threads_for(work) } else { 1 };
         let inner_threads = if side_by_side { 1 } else { context.max_threads };
-        let instruction_set = context.instruction_set;
         let mut sums = memory::zeroed(self.shares.len())?;
         for first in (0..resamples).step_by(4 * threads) {
             context.report(c"resampling", first as u64, resamples as u64)?;
             let batch = first..resamples.min(first + 4 * threads);
-            let squares = context.map(threads, batch, |resample, pulse: &mut Pulse| {
-                let mut forward =
-                    |_: Progress| pulse.check().map_or(ControlFlow::Break(()), ControlFlow::Continue);
-                // A context of its own keeps a resample's progress and warnings from the caller.
-                let mut inner = Context::default();
-                (inner.max_threads, inner.instruction_set) = (inner_threads, instruction_set);
-                inner.on_progress = Some(&mut forward);
-                self.squared_shifts(&mut inner, resample)
+            let squares = context.map_calls([threads, inner_threads], batch, |resample, context| {
+                self.squared_shifts(context, resample)
             })?;
             squares.iter().for_each(|squares| add(&mut sums, squares));
         }
@@ -104,11 +96,11 @@ impl Resampler<'_> {
 
     /// The square of how far each share moves in one resample.
     fn squared_shifts(&self, context: &mut Context, resample: usize) -> Result<Vec<f64>> {
-        let weights = memory::collect((0..self.annotations.n_tasks()).map(|task| {
+        let weights = context.tabulate(self.annotations.n_tasks(), 10, |task| {
             let weight = self.options.weights.map_or(1.0, |weights| weights[task]);
             // A weight stands for so many tasks, whose own changes partly cancel.
             (weight + weight.min(weight.sqrt()) * jolt(resample, task)).min(LARGEST_WEIGHT)
-        }))?;
+        })?;
         let model = fit(context, self.annotations, &FitOptions { weights: Some(&weights), ..*self.options })?;
         let (workers, classes) = self.shares.split_at(model.n_workers());
         let accuracies = workers.iter().enumerate().map(|(worker, share)| {
@@ -116,7 +108,7 @@ impl Resampler<'_> {
             (right - share.value * answers) / share.count
         });
         let priors = model.priors().iter().zip(classes).map(|(prior, share)| prior - share.value);
-        memory::collect(accuracies.chain(priors).map(|shift| shift * shift))
+        context.collect(accuracies.chain(priors).map(|shift| shift * shift))
     }
 }
 

@@ -11,7 +11,7 @@ use truelabel::io::read_votes;
 use truelabel::{Context, Error, Result, memory};
 
 pub fn predict(mut run: Run, arguments: &Predict) -> Result<()> {
-    let model = Model::load(&arguments.model)?;
+    let model = Model::load(run.context, &arguments.model)?;
     let known = model.names();
     let (workers, classes) = (counted(model.n_workers(), "worker"), counted(model.n_classes(), "class"));
     run.terminal
@@ -40,7 +40,7 @@ fn like(context: &mut Context, column: Column, known: &Ids, what: &str) -> Resul
         numbers.push(id.to_string().parse::<i64>().map_err(|_| fault())?);
     }
     let levels = if matches!(known, Ids::Integers(_)) {
-        Column::from_integers(&numbers, false)?
+        Column::from_integers(context, &numbers, false)?
     } else {
         let indices =
             memory::collect(numbers.iter().map(|&number| number.clamp(-1, i32::MAX.into()) as i32))?;
