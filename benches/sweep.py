@@ -23,8 +23,7 @@ from sweep_inputs import CROWDS, EXAMPLES, Input
 FITS = ["fit", "classic"]
 USES = ["classifier", "predict", "update", "save", "workers", "tasks", "intervals", "agreement", "crowdlab"]
 NOISE = ["issues", "ranking", "scores", "posterior", "noise"]
-# A row is repeated until the doors have taken this many seconds in all, within these numbers of rounds.
-BUDGET, LEAST_ROUNDS, MOST_ROUNDS = 5.0, 3, 41
+LEAST_ROUNDS, MOST_ROUNDS = 3, 41
 
 
 def jobs_on(name: str, everything: bool) -> list[str]:
@@ -49,10 +48,10 @@ def peer_seconds(job: str, data: Input) -> float | None:
     return median_seconds(partial(peers[job], *examples), 1) if job in peers else None
 
 
-def medians(timers: list[Timer | None]) -> list[float | None]:
+def medians(timers: list[Timer | None], budget: float) -> list[float | None]:
     """The doors take turns, so that drift in the machine's speed hits all alike. The first round is not counted."""
     rounds: list[list[float]] = []
-    while len(rounds) <= LEAST_ROUNDS or (len(rounds) <= MOST_ROUNDS and sum(map(sum, rounds[1:])) < BUDGET):
+    while len(rounds) <= LEAST_ROUNDS or (len(rounds) <= MOST_ROUNDS and sum(map(sum, rounds[1:])) < budget):
         rounds.append([timer() if timer else 0 for timer in timers])
     return [statistics.median(times) or None for times in zip(*rounds[1:], strict=True)]
 
@@ -68,6 +67,7 @@ def main() -> None:
     parser.add_argument("--jobs", nargs="+", choices=FITS + USES + NOISE, default=FITS + USES + NOISE)
     parser.add_argument("--everything", action="store_true", help="run every job on every shape")
     parser.add_argument("--peers", action="store_true", help="add how many times longer than C a peer takes")
+    parser.add_argument("--budget", type=float, default=5, help="the seconds for which a row is repeated")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         doors = [DOORS[name](Path(scratch)) for name in arguments.doors]
@@ -78,7 +78,7 @@ def main() -> None:
             with ExitStack() as kept:
                 loaded = [door(data, Path(scratch), kept) for door in doors]
                 for job in (job for job in jobs_on(name, arguments.everything) if job in arguments.jobs):
-                    times = medians([timer_of(job) for timer_of in loaded])
+                    times = medians([timer_of(job) for timer_of in loaded], arguments.budget)
                     cells = [shown(time and 1e3 * time) for time in times]
                     if arguments.peers:
                         peer = peer_seconds(job, data)
