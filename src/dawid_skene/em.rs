@@ -37,8 +37,9 @@ pub fn fit(context: &mut Context, problem: &Problem, n_votes: f64, probas: &mut 
     let mut trace = Trace { converged: options.estimator == Estimator::Majority, ..Trace::default() };
     for iteration in 1..=n_iter {
         let is_last = iteration == n_iter;
-        totals = engine.expect(context, &parameters, is_last.then_some(probas))?;
+        totals = engine.expect_apart(context, &parameters, is_last.then_some(probas))?;
         let value = if let Some(before) = &mut before {
+            engine.merge(context)?;
             std::mem::swap(before, &mut parameters);
             maximise(context, &engine, problem, &totals, &mut parameters)?;
             likelihood::crowd_kit_objective(context, &engine, &totals, before, &parameters)?
@@ -61,6 +62,7 @@ pub fn fit(context: &mut Context, problem: &Problem, n_votes: f64, probas: &mut 
             break;
         }
     }
+    engine.merge(context)?;
     let pooled = Typical::pooled(context, engine.pairs, engine.k, &engine.counts)?;
     let typical = Crowd::new(pooled, &class_totals(problem, &totals)?)?.typical()?;
     Ok(Estimate { parameters, typical, counts: engine.counts, totals, trace, robust: None })

@@ -9,8 +9,8 @@ use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
 use std::ops::Range;
 
-/// The most doubles that one step of an M-step handles, so that it can be cancelled soon.
-const STEP_LEN: usize = 1 << 20;
+/// The doubles that one step of an M-step handles. They stay in the cache from one loop over them to the next.
+const STEP_LEN: usize = 1 << 13;
 
 /// A prior, and a row of P(label | class) for each (worker, label) pair.
 #[derive(Debug)]
@@ -30,6 +30,8 @@ pub struct Engine<'a> {
     pub counts: Table,
     /// The counts of the other threads.
     spare_counts: Vec<Table>,
+    /// Whether those and the history are yet to be added to `counts`.
+    is_apart: bool,
     threads: usize,
 }
 
@@ -58,6 +60,7 @@ impl<'a> Engine<'a> {
             history,
             counts: Table::new(pairs.len(), k)?,
             spare_counts,
+            is_apart: false,
             threads,
         })
     }
@@ -88,11 +91,10 @@ impl<'a> Engine<'a> {
         })?;
         let lone_smoothing = if self.known.classifier.is_some() { 0.0 } else { lone_smoothing };
         let starts = [&memory::zeroed(self.k)?[..], &memory::filled(self.k, lone_smoothing)?];
-        self.count(
-            context,
-            &Pass { combine: Combine::Sum, votes: self.votes, rows: scratch, starts, known: self.known },
-            posterior,
-        )
+        let pass =
+            Pass { combine: Combine::Sum, votes: self.votes, rows: scratch, starts, known: self.known };
+        let totals = self.count_apart(context, &pass, posterior)?;
+        self.merge(context).map(|()| totals)
     }
 
     /// The E-step: counts with the posterior that `parameters` give.
@@ -102,7 +104,19 @@ impl<'a> Engine<'a> {
         parameters: &Parameters,
         posterior: Option<&mut [f64]>,
     ) -> Result<Totals> {
-        self.count(context, &self.product(parameters), posterior)
+        let totals = self.expect_apart(context, parameters, posterior)?;
+        self.merge(context).map(|()| totals)
+    }
+
+    /// [`expect`](Self::expect), after which only [`maximise`](Self::maximise) can use the counts, until
+    /// [`merge`](Self::merge). That saves a pass over them.
+    pub fn expect_apart(
+        &mut self,
+        context: &mut Context,
+        parameters: &Parameters,
+        posterior: Option<&mut [f64]>,
+    ) -> Result<Totals> {
+        self.count_apart(context, &self.product(parameters), posterior)
     }
 
     /// The E-step without counting.
@@ -129,32 +143,61 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn count(&mut self, context: &mut Context, pass: &Pass, posterior: Option<&mut [f64]>) -> Result<Totals> {
+    fn count_apart(
+        &mut self,
+        context: &mut Context,
+        pass: &Pass,
+        posterior: Option<&mut [f64]>,
+    ) -> Result<Totals> {
         let parts = 1 + self.spare_counts.len();
         let mut tables = std::iter::once(&mut self.counts).chain(&mut self.spare_counts);
         let totals = run(context, parts, pass, (0..parts).map(|_| tables.next()), posterior)?;
-        let (instruction_set, pairs, threads) = (context.instruction_set, self.pairs, self.threads);
-        let mut add_tables = |context: &mut Context, others: &mut dyn Iterator<Item = &Table>| {
-            let others = memory::collect(others)?;
-            let work = |_: &mut (), workers: Range<usize>, counts: &mut [f64]| {
-                for other in others.iter().map(|other| other.span(pairs.of_workers(workers.clone()))) {
-                    dispatch!(instruction_set, _ => add(counts, other));
-                }
-            };
-            if others.is_empty() {
-                Ok(Vec::new())
-            } else {
-                fold_workers(context, threads, pairs, &mut self.counts, || Ok(()), work)
-            }
-        };
-        if context.peers.is_none() {
-            add_tables(context, &mut self.spare_counts.iter().chain(self.history))?;
-        } else {
-            add_tables(context, &mut self.spare_counts.iter())?;
+        self.is_apart = true;
+        if context.peers.is_some() {
+            // Every rank has the whole history, so it is added last.
+            let history = self.history.take();
+            self.merge(context)?;
             context.sum_across([self.counts.values_mut()])?;
-            self.counts.add(context, self.history)?;
+            self.counts.add(context, history)?;
+            self.history = history;
         }
         Ok(totals)
+    }
+
+    /// The tables that are yet to be added to `counts`.
+    fn apart(&self) -> impl Iterator<Item = &Table> {
+        self.spare_counts.iter().chain(self.history).filter(|_| self.is_apart)
+    }
+
+    /// Makes `counts` whole.
+    pub fn merge(&mut self, context: &mut Context) -> Result<()> {
+        if self.apart().next().is_some() {
+            let (mut counts, instruction_set) = (self.take_counts()?, context.instruction_set);
+            self.for_workers(context, &mut counts, |workers, rows| {
+                let own = self.pairs.of_workers(workers);
+                dispatch!(instruction_set, _ => for table in self.apart() { add(rows, table.span(own.clone())) });
+            })?;
+            self.counts = counts;
+        }
+        self.is_apart = false;
+        Ok(())
+    }
+
+    /// An M-step: `work` turns some workers' counts into their rows of `errors`, in place. It gets a row of scratch.
+    pub fn maximise(
+        &self,
+        context: &mut Context,
+        errors: &mut Table,
+        work: impl Fn(&mut [f64], Range<usize>, &mut [f64]) + Sync,
+    ) -> Result<()> {
+        let instruction_set = context.instruction_set;
+        let part = |scratch: &mut Table, workers: Range<usize>, rows: &mut [f64]| {
+            let own = self.pairs.of_workers(workers.clone());
+            rows.copy_from_slice(self.counts.span(own.clone()));
+            dispatch!(instruction_set, _ => for table in self.apart() { add(rows, table.span(own.clone())) });
+            work(scratch.values_mut(), workers, rows);
+        };
+        self.fold_workers(context, errors, || Table::new(1, self.k), part).map(drop)
     }
 
     /// Copies a table of a row for each pair.
@@ -182,35 +225,24 @@ impl<'a> Engine<'a> {
         start: impl Fn() -> Result<S> + Sync,
         work: impl Fn(&mut S, Range<usize>, &mut [f64]) + Sync,
     ) -> Result<Vec<S>> {
-        fold_workers(context, self.threads, self.pairs, table, start, work)
+        /// Handing over fewer doubles than this takes longer than working on them.
+        const LEAST_SHARE: usize = 4096;
+        let (stride, mut rest) = (table.stride(), table.values_mut());
+        let (pairs, threads) = (self.pairs, self.threads.min(rest.len() / LEAST_SHARE).max(1));
+        let len_of = |workers: &Range<usize>| pairs.of_workers(workers.clone()).len() * stride;
+        let parts = pairs
+            .split(0..pairs.n_workers(), threads)
+            .map(|workers| (rest.split_off_mut(..len_of(&workers)), workers));
+        context.map(threads, parts, |(rows, workers), pulse| {
+            let (mut state, mut rest) = (start()?, rows.unwrap_or_default());
+            for workers in pairs.split(workers, rest.len().div_ceil(STEP_LEN)) {
+                pulse.check()?;
+                let rows = rest.split_off_mut(..len_of(&workers)).unwrap_or_default();
+                work(&mut state, workers, rows);
+            }
+            Ok(state)
+        })
     }
-}
-
-fn fold_workers<S: Send>(
-    context: &mut Context,
-    threads: usize,
-    pairs: &Pairs,
-    table: &mut Table,
-    start: impl Fn() -> Result<S> + Sync,
-    work: impl Fn(&mut S, Range<usize>, &mut [f64]) + Sync,
-) -> Result<Vec<S>> {
-    /// Handing over fewer doubles than this takes longer than working on them.
-    const LEAST_SHARE: usize = 4096;
-    let (stride, mut rest) = (table.stride(), table.values_mut());
-    let threads = threads.min(rest.len() / LEAST_SHARE).max(1);
-    let len_of = |workers: &Range<usize>| pairs.of_workers(workers.clone()).len() * stride;
-    let parts = pairs
-        .split(0..pairs.n_workers(), threads)
-        .map(|workers| (rest.split_off_mut(..len_of(&workers)), workers));
-    context.map(threads, parts, |(rows, workers), pulse| {
-        let (mut state, mut rest) = (start()?, rows.unwrap_or_default());
-        for workers in pairs.split(workers, rest.len().div_ceil(STEP_LEN)) {
-            pulse.check()?;
-            let rows = rest.split_off_mut(..len_of(&workers)).unwrap_or_default();
-            work(&mut state, workers, rows);
-        }
-        Ok(state)
-    })
 }
 
 /// Runs one part of the pass for each item of `counts`.

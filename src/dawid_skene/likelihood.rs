@@ -8,7 +8,6 @@ use crate::math::ln;
 use crate::sums::{add, dot};
 use crate::{Context, Result, memory};
 use fearless_simd::dispatch;
-use std::ops::Range;
 
 /// The floor on a count and on a prior, which keeps every class possible.
 pub const EPSILON: f64 = 1e-10;
@@ -22,41 +21,39 @@ pub fn floored_shares(weights: &[f64]) -> Result<Vec<f64>> {
 /// Each worker's counts, with their columns normalised.
 pub fn classic(context: &mut Context, engine: &Engine, errors: &mut Table) -> Result<()> {
     let (stride, instruction_set) = (errors.stride(), context.instruction_set);
-    let part = |scales: &mut Table, workers: Range<usize>, mut rest: &mut [f64]| {
+    engine.maximise(context, errors, |scales, workers, mut rest| {
         by_stride(
             instruction_set,
             stride,
             #[inline(always)]
             |stride| {
-                let scales = &mut scales.values_mut()[..stride];
-                for counts in workers.clone().map(|worker| engine.counts.span(engine.pairs.of_worker(worker)))
-                {
+                let scales = &mut scales[..stride];
+                for own in workers.clone().map(|worker| engine.pairs.of_worker(worker)) {
+                    let rows = rest.split_off_mut(..own.len() * stride).unwrap_or_default();
                     scales.fill(0.0);
-                    for counts in counts.chunks_exact(stride) {
+                    for counts in rows.chunks_exact(stride) {
                         update(scales, [counts], |_, sum, [count]| sum + at_least(EPSILON, count));
                     }
                     update(scales, [], |_, sum, []| 1.0 / sum);
-                    let rows = rest.split_off_mut(..counts.len()).unwrap_or_default();
-                    for (row, counts) in rows.chunks_exact_mut(stride).zip(counts.chunks_exact(stride)) {
-                        update(row, [counts, scales], |_, _, [count, scale]| {
-                            at_least(EPSILON, count) * scale
-                        });
+                    for row in rows.chunks_exact_mut(stride) {
+                        update(row, [scales], |_, count, [scale]| at_least(EPSILON, count) * scale);
                     }
                 }
             },
         );
-    };
-    engine.fold_workers(context, errors, || Table::new(1, stride), part).map(drop)
+    })
 }
 
 /// One accuracy for each worker, with the errors spread evenly.
 pub fn one_coin(context: &mut Context, engine: &Engine, errors: &mut Table) -> Result<()> {
-    let (stride, labels) = (errors.stride(), engine.pairs.labels());
-    engine.for_workers(context, errors, |workers, rows| {
-        let mut rows = rows.chunks_exact_mut(stride);
-        for pairs in workers.map(|worker| engine.pairs.of_worker(worker)) {
-            let (right, wrong) = coin(&engine.counts, labels, pairs.clone(), engine.k);
-            for (&label, row) in labels[pairs].iter().zip(&mut rows) {
+    let (k, stride) = (engine.k, errors.stride());
+    engine.maximise(context, errors, |_, workers, mut rest| {
+        for labels in workers.map(|worker| &engine.pairs.labels()[engine.pairs.of_worker(worker)]) {
+            let rows = rest.split_off_mut(..labels.len() * stride).unwrap_or_default();
+            let correct =
+                rows.chunks_exact(stride).zip(labels).map(|(row, &label)| row[label as usize]).sum();
+            let (right, wrong) = coin(correct, weigh(rows, |_| 1.0), k);
+            for (row, &label) in rows.chunks_exact_mut(stride).zip(labels) {
                 row.fill(wrong);
                 row[label as usize] = right;
             }
@@ -64,11 +61,9 @@ pub fn one_coin(context: &mut Context, engine: &Engine, errors: &mut Table) -> R
     })
 }
 
-/// The chance of the right answer and of each wrong one, from the counts of these pairs.
+/// The chance of the right answer and of each wrong one.
 #[inline]
-fn coin(counts: &Table, labels: &[u32], pairs: Range<usize>, k: usize) -> (f64, f64) {
-    let answers = weigh(counts.span(pairs.clone()), |_| 1.0);
-    let correct: f64 = pairs.map(|pair| counts.row(pair)[labels[pair] as usize]).sum();
+fn coin(correct: f64, answers: f64, k: usize) -> (f64, f64) {
     let accuracy = if answers > 0.0 { correct / answers } else { 1.0 / k as f64 };
     let bounded = |chance: f64| chance.clamp(EPSILON, 1.0 - EPSILON);
     if k == 1 { (1.0, 1.0) } else { (bounded(accuracy), bounded((1.0 - accuracy) / (k - 1) as f64)) }

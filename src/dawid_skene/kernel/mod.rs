@@ -14,6 +14,7 @@ use crate::math::split_exponent;
 use crate::{InstructionSet, Pulse, Result, memory};
 use batched::GROUP;
 use fearless_simd::{dispatch, f64x2, f64x4, f64x8, prelude::*};
+use single::Waiting;
 use std::f64::consts::LN_2;
 use std::ops::Range;
 use strip::Vector;
@@ -22,6 +23,9 @@ use strip::Vector;
 const BATCH: usize = 4;
 /// A product of more rows than this underflows too often to be tried without exponents.
 const LONGEST_BATCHED: usize = 96;
+
+/// A pass may leave this much out of a count, which is a millionth of a millionth of the floor on one.
+const NEGLIGIBLE: f64 = 1e-22;
 
 /// How a task's rows are put together.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +66,7 @@ impl Pass<'_> {
         pulse: &mut Pulse,
     ) -> Result<Totals> {
         let (k, stride) = (self.starts[0].len(), self.rows.stride());
-        let mut padded = Table::new(4 + if stride <= 16 { GROUP } else { 0 }, k)?;
+        let mut padded = Table::new(5 + if stride <= 16 { GROUP } else { 0 }, k)?;
         self.starts.iter().enumerate().for_each(|(row, start)| padded.row_mut(row).copy_from_slice(start));
         if self.combine == Combine::Product && self.known.classifier.is_some() {
             // Each task is multiplied by its own prior instead.
@@ -70,6 +74,7 @@ impl Pass<'_> {
         }
         let (starts, scratch) = padded.values_mut().split_at_mut(2 * stride);
         let (q, scratch) = scratch.split_at_mut(stride);
+        let (waiting, scratch) = scratch.split_at_mut(stride);
         let (class_totals, products) = scratch.split_at_mut(stride);
         let mut state = State {
             pass: self,
@@ -81,7 +86,12 @@ impl Pass<'_> {
             start: &starts[..stride],
             q,
             exponents: &mut memory::zeroed(stride)?,
-            live_strips: &mut memory::zeroed(stride)?,
+            waiting: Waiting {
+                votes: &[],
+                posterior: waiting,
+                live: &mut memory::zeroed(stride.div_ceil(64))?,
+            },
+            negligible: NEGLIGIBLE / self.votes.len() as f64,
             class_totals,
             likelihood: LogProduct::default(),
             products,
@@ -153,7 +163,9 @@ struct State<'a> {
     start: &'a [f64],
     q: &'a mut [f64],
     exponents: &'a mut [i64],
-    live_strips: &'a mut [usize],
+    waiting: Waiting<'a>,
+    /// What it may leave out for each vote.
+    negligible: f64,
     class_totals: &'a mut [f64],
     likelihood: LogProduct,
     /// A group's rows combined, their sums, and what scales them to the posterior.
@@ -162,9 +174,9 @@ struct State<'a> {
     scales: [f64; GROUP],
 }
 
-impl State<'_> {
+impl<'a> State<'a> {
     #[inline(always)]
-    fn pick_shape<S: Simd>(&mut self, simd: S, bucket: Bucket) {
+    fn pick_shape<S: Simd>(&mut self, simd: S, bucket: Bucket<'a>) {
         match self.start.len() {
             2 => self.narrow::<S, f64x2<S>, 1>(simd, bucket),
             4 => self.narrow::<S, f64x4<S>, 1>(simd, bucket),
@@ -177,7 +189,7 @@ impl State<'_> {
 
     /// Rows that fit in registers: groups where possible, and the other tasks one by one.
     #[inline(never)]
-    fn narrow<S: Simd, V: Vector<S>, const N: usize>(&mut self, simd: S, bucket: Bucket) {
+    fn narrow<S: Simd, V: Vector<S>, const N: usize>(&mut self, simd: S, bucket: Bucket<'a>) {
         let n_tasks = bucket.offsets.len();
         let batched = if bucket.votes_per_task <= LONGEST_BATCHED { n_tasks / BATCH * BATCH } else { 0 };
         for first in (0..batched).step_by(GROUP) {
@@ -198,7 +210,7 @@ impl State<'_> {
     fn singly<S: Simd, V: Vector<S>, const N: usize, const WIDE: bool>(
         &mut self,
         simd: S,
-        bucket: Bucket,
+        bucket: Bucket<'a>,
         tasks: Range<usize>,
     ) {
         simd.vectorize(
@@ -210,6 +222,7 @@ impl State<'_> {
                     let (votes, later) = bucket.votes[i * n..].split_at(n);
                     self.task::<S, V, N, WIDE>(simd, task, votes, &later[..later.len().min(n).min(8)]);
                 }
+                self.count_waiting::<S, V, N>(simd);
             },
         );
     }

@@ -9,50 +9,72 @@ use std::f64::consts::LN_2;
 
 /// No factor is below 1e-35, so this many can be multiplied before the exponents are taken out.
 pub const FACTORS_PER_RESCALE: usize = 8;
-/// Billions of terms this small, summed, are still rounding error on the floor of a count.
-const NEGLIGIBLE: f64 = 1e-32;
 
-impl State<'_> {
+/// A task that is yet to be counted. It waits for one turn, while its counts are fetched.
+pub struct Waiting<'a> {
+    pub votes: &'a [u32],
+    /// Times the task's weight.
+    pub posterior: &'a mut [f64],
+    /// A bit for each strip that is not negligible. With many classes, most are.
+    pub live: &'a mut [u64],
+}
+
+impl Waiting<'_> {
+    /// Visits the place of each live strip in the posterior, and in each vote's row.
+    #[inline(always)]
+    fn for_places(&self, width: usize, mut visit: impl FnMut(usize, usize)) {
+        for (word, mut live) in self.live.iter().copied().enumerate() {
+            while live != 0 {
+                let at = (64 * word + live.trailing_zeros() as usize) * width;
+                self.votes.iter().for_each(|&vote| visit(at, vote as usize * self.posterior.len() + at));
+                live &= live - 1;
+            }
+        }
+    }
+}
+
+impl<'a> State<'a> {
+    /// A row is one strip of `N` vectors, or if it is `WIDE` any number of them. The rows of the `upcoming` votes
+    /// are needed next.
     #[inline(always)]
     pub(super) fn task<S: Simd, V: Vector<S>, const N: usize, const WIDE: bool>(
         &mut self,
         simd: S,
         task: usize,
-        votes: &[u32],
+        votes: &'a [u32],
         upcoming: &[u32],
     ) {
-        let (k, width, combine, rows) = (self.k, N * V::LEN, self.pass.combine, self.rows);
+        let (k, width, combine) = (self.k, N * V::LEN, self.pass.combine);
         let stride = if WIDE { self.start.len() } else { width };
-        let (q, exponents) = (&mut self.q[..stride], &mut self.exponents[..stride]);
         let rescales = combine == Combine::Product && votes.len() > FACTORS_PER_RESCALE;
         if rescales {
-            exponents.fill(0);
+            self.exponents[..stride].fill(0);
         }
         for (step, factors) in votes.chunks(FACTORS_PER_RESCALE).enumerate() {
-            for strip in 0..stride / width {
-                let at = strip * width;
-                let mut value =
-                    Strip::<S, V, N>::load(simd, if step == 0 { &self.start[at..] } else { &q[at..] });
-                for &vote in factors {
-                    let start = vote as usize * stride + at;
-                    // SAFETY: every vote is below `n_pairs`, `Pass::run` saw that there are so many rows, and
-                    // the strip lies within its row.
-                    let factor = Strip::load(simd, unsafe { rows.get_unchecked(start..start + width) });
-                    value = value.combine(combine, factor);
-                }
-                value.store(&mut q[at..]);
-                if WIDE && step == 0 {
-                    upcoming.iter().for_each(|&vote| prefetch(rows, vote as usize * stride + at));
-                }
+            let mut at = 0;
+            while WIDE && at + 4 * width <= stride {
+                self.combine_strip::<S, V, 4>(simd, [at, stride], step == 0, factors, upcoming);
+                at += 4 * width;
+            }
+            while at < stride {
+                self.combine_strip::<S, V, N>(
+                    simd,
+                    [at, stride],
+                    step == 0,
+                    factors,
+                    if WIDE { upcoming } else { &[] },
+                );
+                at += width;
             }
             if rescales {
-                for (value, exponent) in q.iter_mut().zip(exponents.iter_mut()) {
+                for (value, exponent) in self.q[..stride].iter_mut().zip(self.exponents.iter_mut()) {
                     let split = split_exponent(*value);
                     (*value, *exponent) = (split.0, *exponent + split.1);
                 }
             }
         }
 
+        let (q, exponents) = (&mut self.q[..stride], &mut self.exponents[..stride]);
         if let Some(classifier) = &self.pass.known.classifier {
             q.iter_mut().zip(classifier.priors.row(task)).for_each(|(value, prior)| *value *= prior);
         }
@@ -91,24 +113,85 @@ impl State<'_> {
                 *out = value / sum;
             }
         }
-        // With many classes most of a posterior is negligible, and its strips need not touch the counts.
-        let (scale, mut n_live) = (1.0 / sum, 0);
-        let live = &mut self.live_strips[..stride / width];
-        for (at, strip) in (0..).step_by(width).zip(q.chunks_exact_mut(width)) {
-            let value = Strip::<S, V, N>::load(simd, strip).scaled(simd, scale).scaled(simd, weight);
-            value.store(strip);
-            live[n_live] = at;
-            n_live += usize::from(!WIDE || value.any_above(NEGLIGIBLE));
+        if self.counts.is_some() {
+            self.count_waiting::<S, V, N>(simd);
+            self.queue::<S, V, N>(simd, votes, 1.0 / sum, weight);
         }
-        let Some(counts) = self.counts.as_deref_mut() else { return };
-        for &at in &live[..n_live] {
-            let value = Strip::<S, V, N>::load(simd, &q[at..]);
-            value.add_to(simd, &mut self.class_totals[at..]);
-            for &vote in votes {
-                let start = vote as usize * stride + at;
-                // SAFETY: as for the rows above.
-                value.add_to(simd, unsafe { counts.get_unchecked_mut(start..start + width) });
+    }
+
+    /// Combines one strip of the votes' rows with that of `q`, or for the `first` votes with that of the start.
+    #[inline(always)]
+    fn combine_strip<S: Simd, V: Vector<S>, const N: usize>(
+        &mut self,
+        simd: S,
+        [at, stride]: [usize; 2],
+        first: bool,
+        votes: &[u32],
+        upcoming: &[u32],
+    ) {
+        let mut value = Strip::<S, V, N>::load(simd, if first { &self.start[at..] } else { &self.q[at..] });
+        for &vote in votes {
+            let start = vote as usize * stride + at;
+            // SAFETY: every vote is below `n_pairs`, `Pass::run` saw that there are so many rows, and the strip
+            // lies within its row, since it lies within `q`.
+            let factor = Strip::load(simd, unsafe { self.rows.get_unchecked(start..start + N * V::LEN) });
+            value = value.combine(self.pass.combine, factor);
+        }
+        value.store(&mut self.q[at..]);
+        if first {
+            for &vote in upcoming {
+                (0..N).for_each(|i| prefetch(self.rows, vote as usize * stride + at + i * V::LEN));
             }
         }
+    }
+
+    /// Makes `q`, times both factors, the waiting posterior.
+    #[inline(always)]
+    fn queue<S: Simd, V: Vector<S>, const N: usize>(
+        &mut self,
+        simd: S,
+        votes: &'a [u32],
+        scale: f64,
+        weight: f64,
+    ) {
+        let (width, waiting) = (N * V::LEN, &mut self.waiting);
+        let mut strips = self
+            .q
+            .chunks_exact(width)
+            .zip(waiting.posterior.chunks_exact_mut(width))
+            .zip(self.class_totals.chunks_exact_mut(width));
+        for word in waiting.live.iter_mut() {
+            let mut live = 0;
+            for (bit, ((q, posterior), totals)) in (0..64).zip(&mut strips) {
+                let value = Strip::<S, V, N>::load(simd, q).scaled(simd, scale).scaled(simd, weight);
+                value.store(posterior);
+                value.add_to(simd, totals);
+                live |= u64::from(value.any_above(self.negligible)) << bit;
+            }
+            *word = live;
+        }
+        waiting.votes = votes;
+        let counts = self.counts.as_deref().unwrap_or_default();
+        waiting.for_places(width, |_, place| prefetch(counts, place));
+    }
+
+    #[inline(always)]
+    pub(super) fn count_waiting<S: Simd, V: Vector<S>, const N: usize>(&mut self, simd: S) {
+        let (width, counts) = (N * V::LEN, self.counts.as_deref_mut().unwrap_or_default());
+        self.waiting.for_places(
+            width,
+            #[inline(always)]
+            |at, place| {
+                // SAFETY: the strip lies within the posterior, and the counts are as the rows above.
+                let (posterior, counts) = unsafe {
+                    (
+                        self.waiting.posterior.get_unchecked(at..at + width),
+                        counts.get_unchecked_mut(place..place + width),
+                    )
+                };
+                Strip::<S, V, N>::load(simd, posterior).add_to(simd, counts);
+            },
+        );
+        self.waiting.votes = &[];
     }
 }
