@@ -30,9 +30,9 @@ def c_type(declaration: str) -> Any:
     return ctypes.c_void_p if "*" in declaration else SCALARS.get(declaration.split()[0], ctypes.c_void_p)
 
 
-def load() -> Any:
-    """The release build, with every function's types set."""
-    library = ctypes.CDLL(str(RELEASE / ("libtruelabel.dylib" if sys.platform == "darwin" else "libtruelabel.so")))
+def load(folder: Path) -> Any:
+    """The library in a folder, with every function's types set."""
+    library = ctypes.CDLL(str(folder / ("libtruelabel.dylib" if sys.platform == "darwin" else "libtruelabel.so")))
     header = re.sub(r"/\*.*?\*/", "", (ROOT / "include" / "truelabel.h").read_text(), flags=re.DOTALL)
     for result, name, parameters in re.findall(r"^([\w ]+[ *])(tl_\w+)\(([^)]*)\);", header, re.MULTILINE):
         function = getattr(library, name)
@@ -41,7 +41,7 @@ def load() -> Any:
     return library
 
 
-lib = load()
+lib = load(RELEASE)
 context = lib.tl_context_new()
 
 

@@ -6,8 +6,9 @@ use crate::{Error, Result};
 use bytemuck::Zeroable;
 use std::fmt;
 
-/// The bytes that must still be free after an allocation, and the size from which that is checked.
-const HEADROOM: usize = 32 << 10;
+/// The bytes that must still be free after an allocation, and the size from which that is checked. An allocator
+/// might map a larger probe by itself, which would say nothing of its heap.
+const HEADROOM: usize = 12 << 10;
 const SIZEABLE: usize = 1 << 10;
 
 /// Fails unless small allocations are safe for a while.

@@ -12,7 +12,7 @@ pub const CROWD_ACCURACY: f64 = 0.75;
 /// The answers that this guess is worth.
 const CROWD_ANSWERS: f64 = 12.0;
 /// Times the number of classes: the tasks that a class needs before its own column counts half.
-const TRUSTED_TASKS: f64 = 2.5;
+pub const TRUSTED_TASKS: f64 = 2.5;
 /// Added to every pooled count, so that an empty column can be normalised.
 const TINY: f64 = 1e-9;
 

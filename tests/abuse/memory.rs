@@ -64,7 +64,7 @@ fn every_call_lives_under_a_cap_on_the_address_space() {
 
 /// Makes the call when all of the heap is taken but for one block, of one size after another.
 fn use_up_the_heap(attempt: &Attempt) {
-    for spare in [1, 600, 20 << 10, 36 << 10, 48 << 10, 100 << 10] {
+    for spare in [1, 600, 13 << 10, 15 << 10, 100 << 10, 200 << 10] {
         let exit = forked(|| {
             let kept = std::hint::black_box(vec![1u8; spare]);
             with_room_for(0, || {

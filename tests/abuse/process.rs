@@ -11,6 +11,11 @@ const CHILD: &str = "TRUELABEL_ISOLATED_TEST";
 /// standard error. `TEST_RUNNER`, such as an emulator, is put before the program.
 pub fn isolated(body: impl FnOnce()) {
     if env::var_os(CHILD).is_some() {
+        // The harness's own thread allocates until it goes to sleep, which would disturb the counts.
+        let is_asleep = || fs::read_to_string("/proc/self/stat").unwrap().contains(") S ");
+        while thread::current().name() != Some("main") && !is_asleep() {
+            thread::yield_now();
+        }
         return body();
     }
     let output = Command::new("env")

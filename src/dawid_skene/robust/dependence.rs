@@ -18,11 +18,15 @@ pub const FULL_DOUBT: f64 = 0.01;
 /// Sums over tasks of a, b, a², ab and b², where a / b is the correlation of two votes' residuals.
 pub type Moments = [f64; 5];
 
+/// One task, such as a junk row, must not speak for all. So the largest a is left out. Sums of these high powers
+/// find it, nearly, where ranks can exchange nothing but sums.
+const POWER: i32 = 8;
+
 pub fn measure(context: &mut Context, engine: &Engine, residuals: &Table, probas: &[f64]) -> Result<Moments> {
     let (k, instruction_set) = (engine.k, context.instruction_set);
     let threads = context.threads_for(engine.votes.len() * (2 + k / 2));
     let parts = context.map(threads, engine.votes.split(threads), |blocks, pulse| {
-        let mut moments = [0.0; 5];
+        let mut moments = [0.0; 7];
         sum_rows(
             instruction_set,
             (engine.votes, blocks),
@@ -37,9 +41,10 @@ pub fn measure(context: &mut Context, engine: &Engine, residuals: &Table, probas
                 }
                 if n > 1 {
                     let (a, weight) = (a / (n - 1) as f64, engine.known.weight_of(task));
+                    let power = a.max(0.0).powi(POWER);
                     add(
                         &mut moments,
-                        &[a * weight, b * weight, a * a * weight, a * b * weight, b * b * weight],
+                        &[a, b, a * a, a * b, b * b, power, a * power].map(|term| term * weight),
                     );
                 }
             },
@@ -47,7 +52,8 @@ pub fn measure(context: &mut Context, engine: &Engine, residuals: &Table, probas
         memory::copied(&moments)
     })?;
     let total = sum_parts(context, parts)?;
-    Ok(std::array::from_fn(|i| total[i]))
+    let largest = total[6] / (total[5] + f64::MIN_POSITIVE);
+    Ok([total[0] - largest, total[1], total[2] - largest * largest, total[3], total[4]])
 }
 
 /// The correlation beyond what independent workers would show.

@@ -6,7 +6,7 @@ use crate::dawid_skene::likelihood::floored_shares;
 use crate::dawid_skene::problem::Problem;
 use crate::dawid_skene::rows::{at_least, by_stride, update, weigh};
 use crate::dawid_skene::table::Table;
-use crate::dawid_skene::typical::{Crowd, Typical};
+use crate::dawid_skene::typical::{Crowd, TRUSTED_TASKS, Typical};
 use crate::sums::add;
 use crate::{Context, Result, memory};
 use std::ops::Range;
@@ -69,7 +69,8 @@ pub struct Summary<'a> {
     pub crowd: Crowd,
     pub typical: Typical,
     pub priors: Vec<f64>,
-    /// Weighs the classes equally, so that a skill is a balanced accuracy. Padded with zeros, like the next.
+    /// Weighs the classes equally, so that a skill is a balanced accuracy; but a class of few tasks weighs less.
+    /// Padded with zeros, like the next.
     pub balance: Vec<f64>,
     pub diagonal: Vec<f64>,
 }
@@ -152,8 +153,10 @@ impl<'a> Setting<'a> {
         let padded = |value: &dyn Fn(usize) -> f64| {
             memory::collect((0..stride).map(|class| if class < k { value(class) } else { 0.0 }))
         };
-        let (balance, diagonal) =
-            (padded(&|class| 1.0 / (k as f64 * shares[class]))?, padded(&|class| typical.diagonal[class])?);
+        let (balance, diagonal) = (
+            padded(&|class| all / (k as f64 * (totals[class] + TRUSTED_TASKS * k as f64)))?,
+            padded(&|class| typical.diagonal[class])?,
+        );
         let priors = self.fixed_prior.map_or(Ok(shares), floored_shares)?;
         Ok(Summary {
             history: past.history.as_ref(),

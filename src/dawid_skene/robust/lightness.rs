@@ -7,7 +7,7 @@ use crate::sums::add;
 use crate::{Context, Result, memory};
 
 /// A worker with this many checked answers is half light.
-const HALF_LIGHT: f64 = 6.0;
+const HALF_LIGHT: f64 = 8.0;
 /// The least lightness of a worker whose tasks all have under three votes.
 const LIGHTNESS_OF_PAIRS: f64 = 0.2;
 
