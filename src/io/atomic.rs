@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// Puts at `path` what `write` writes, or on failure leaves it as it was. A link is followed, permissions are
-/// kept, and a device or a pipe is written to directly. An [`Error`] inside an [`io::Error`] is returned as it is.
+/// kept, and a device, a pipe or an open descriptor is appended to.
+/// An [`Error`] inside an [`io::Error`] is returned as it is.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     replace(path, write).map_err(|error| {
         error
@@ -20,11 +21,23 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
         let mut writer = Buffered { file, bytes: [0; _], len: 0 };
         write(&mut writer).and_then(|()| writer.flush())
     };
-    let (target, permissions) = match fs::metadata(path) {
-        Ok(existing) if !existing.is_file() => return fill(&File::options().write(true).open(path)?),
-        Ok(existing) => (fs::canonicalize(path)?, Some(existing.permissions())),
-        Err(_) => (std::path::absolute(path)?, None),
+    let open = || File::options().append(true).open(path);
+    let permissions = match fs::metadata(path) {
+        Ok(existing) if !existing.is_file() => return fill(&open()?),
+        Ok(existing) => Some(existing.permissions()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
     };
+    // Links are followed one by one, since the last may lead to no file yet. A loop of them has failed above.
+    let mut target = std::path::absolute(path)?;
+    loop {
+        if target.starts_with("/dev/fd") || target.starts_with("/proc") {
+            return fill(&open()?);
+        }
+        let Ok(next) = fs::read_link(&target) else { break };
+        target.pop();
+        target.push(next);
+    }
     let draft = tempfile::Builder::new()
         .prefix(".truelabel-")
         .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?;
