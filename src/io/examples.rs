@@ -3,7 +3,9 @@
 use super::classes::match_classes;
 use super::input::{Name, quoted};
 use super::npy::Array;
-use super::roles::{Role, Roles};
+use super::readings::{Reading, Readings, choose};
+use super::roles::{Role, Roles, is_unnamed};
+use super::row_ids::{IdReader, RowIds, Standing};
 use super::spelling::{loose, number, plain_name};
 use super::table::{Block, Expected, Row, Table};
 use super::{Input, ProbabilityFile, TableOptions, read_probabilities};
@@ -15,7 +17,7 @@ use crate::{Context, MISSING, Result, memory};
 pub struct ExampleFiles {
     /// Each example's label, as a column of the probabilities, from 0.
     pub labels: Vec<i32>,
-    /// The probabilities.
+    /// The probabilities, in the order of the labels.
     pub probabilities: ProbabilityFile,
     /// Each class as the labels' file would write it.
     pub class_labels: TextTable,
@@ -26,7 +28,7 @@ pub struct ExampleFiles {
 impl ExampleFiles {
     /// The name of a class's column, or if it has none, its label.
     pub fn class_name(&self, class: usize) -> &[u8] {
-        self.probabilities.class_names.as_ref().unwrap_or(&self.class_labels).get(class)
+        self.probabilities.class_names.of_all().unwrap_or(&self.class_labels).get(class)
     }
 }
 
@@ -35,12 +37,13 @@ struct LabelFile {
     labels: TextColumnBuilder,
     /// The line on which each distinct label first appears; none for an array.
     lines: Vec<u64>,
-    tasks: Option<Column>,
+    ids: Vec<RowIds>,
     /// Nothing showed whether the first row is a label or a header.
     may_start_with_header: bool,
 }
 
-/// Reads both files, each a `.npy` array or a table. Labels are class names or column numbers.
+/// Reads both files, each a `.npy` array or a table. Labels are class names or column numbers. Rows are matched
+/// by their ids if both files have the same ones, and otherwise by their order.
 pub fn read_examples(
     context: &mut Context,
     labels: Input,
@@ -67,26 +70,78 @@ pub fn read_examples(
             base + codes.iter().take_while(|&&c| c != label as i32).count()
         ),
     };
-    let classes = match_classes(context, &texts, &place, &probabilities)?;
-    let labels = memory::collect(codes.iter().map(|&code| classes.columns[code as usize - unused]))?;
+    let classes = match_classes(&texts, &place, &probabilities)?;
+    file.ids.retain(|_| skipped == 0);
+    let rows = match_rows(context, &file, &probabilities)?;
+    let labels = codes.iter().map(|&code| code as usize - unused);
+    let [by_row, by_label] =
+        choose(context, &probabilities, [rows, classes.readings], labels.clone().enumerate())?;
+    let labels = memory::collect(labels.map(|label| by_label.places[label]))?;
+    let class_labels = classes.names.spell(&texts, &by_label)?;
 
-    let tasks = file.tasks.take().filter(|_| skipped == 0);
-    if let (Some(ours), Some(theirs)) = (&tasks, &probabilities.tasks) {
-        let id = |column: &'_ Column, row: usize| column.ids().get(column.codes()[row] as usize).quoted(0);
-        let differs = |&row: &usize| {
-            ours.ids().get(ours.codes()[row] as usize) != theirs.ids().get(theirs.codes()[row] as usize)
-        };
-        if let Some(row) = (0..labels.len()).find(differs) {
-            let (ours, theirs, other) = (id(ours, row), id(theirs, row), &probabilities.name.0);
-            let message = format!(
-                "row {} is for {ours}, but in {other} it is for {theirs}; sort both alike",
-                row + base
-            );
-            return Err(file.name.error(message));
-        }
+    let mut ids = file.ids;
+    if by_row.places.is_sorted() {
+        ids.append(&mut probabilities.ids);
+    } else {
+        probabilities.reorder(&by_row.places)?;
     }
-    let tasks = tasks.or(probabilities.tasks.take());
-    Ok(ExampleFiles { labels, probabilities, class_labels: classes.names, tasks })
+    ids.retain(|ids| ids.standing == Standing::Named || ids.are_distinct() && !ids.is_counter());
+    let tasks = ids.into_iter().min_by_key(|ids| ids.standing).map(|ids| ids.column);
+    Ok(ExampleFiles { labels, probabilities, class_labels, tasks })
+}
+
+/// The ways to give each label a row of probabilities.
+fn match_rows(
+    context: &mut Context,
+    labels: &LabelFile,
+    probabilities: &ProbabilityFile,
+) -> Result<Readings> {
+    let in_order = memory::collect(0..probabilities.rows as i32)?;
+    let pairs =
+        || labels.ids.iter().flat_map(|ours| probabilities.ids.iter().map(move |theirs| (ours, theirs)));
+    let same_ids = pairs().filter(|(ours, theirs)| ours.column.ids() == theirs.column.ids());
+    let other = &labels.name.0;
+    match same_ids.min_by_key(|(ours, theirs)| ours.standing.max(theirs.standing)) {
+        Some((ours, theirs)) if ours.is_counter() && theirs.is_counter() => {}
+        Some((ours, theirs)) if ours.column.codes() == theirs.column.codes() => {
+            return Ok(Readings::only(in_order, None));
+        }
+        Some((ours, theirs)) if ours.are_distinct() => {
+            let mut row_of = memory::zeroed::<i32>(in_order.len())?;
+            (0..).zip(theirs.column.codes()).for_each(|(row, &code)| row_of[code as usize] = row);
+            let joined = memory::collect(ours.column.codes().iter().map(|&code| row_of[code as usize]))?;
+            let mut readings = Readings::only(
+                joined,
+                Some(format!("the rows were put in the order of {other}, by their ids")),
+            );
+            // A shuffled table keeps its index, while the probabilities that were made from it get a new one.
+            if ours.is_counter() || theirs.is_counter() {
+                let assumption = format!(
+                    "the rows were matched to {other} by order and not by index, as the classifier then agrees more"
+                );
+                readings.candidates.push(Reading { places: in_order, base: 0, assumption: Some(assumption) });
+            }
+            return Ok(readings);
+        }
+        _ => {}
+    }
+    let mut assumption = None;
+    for (ours, theirs) in pairs().filter(|(ours, theirs)| !ours.is_counter() && !theirs.is_counter()) {
+        let shared = ours.column.ids().iter().filter(|&id| theirs.column.ids().find(id).is_some()).count();
+        let must_match =
+            ours.standing.max(theirs.standing) == Standing::Named || 2 * shared > ours.column.ids().len();
+        if let Some(row) =
+            (0..in_order.len()).find(|&row| must_match && ours.of_row(row) != theirs.of_row(row))
+        {
+            let [ours, theirs] = [ours, theirs].map(|ids| ids.of_row(row).quoted(0));
+            let (row, other) = (context.shown(row), &probabilities.name.0);
+            return Err(labels.name.error(format_args!(
+                "row {row} is for {ours}, but in {other} it is for {theirs}; both need the same ids, once each"
+            )));
+        }
+        assumption = Some(format!("the ids are unlike those in {other}, so the rows were matched by order"));
+    }
+    Ok(Readings::only(in_order, assumption))
 }
 
 /// Uses the numbers of rows to decide the first rows that were in doubt. Returns how many labels to skip.
@@ -97,8 +152,12 @@ fn settle_headers(
 ) -> Result<usize> {
     let (codes, rows) = (labels.labels.codes(), probabilities.rows);
     let first = labels.labels.texts().next().unwrap_or_default();
-    let is_class =
-        probabilities.class_names.iter().flat_map(TextTable::iter).any(|name| loose(name) == loose(first));
+    let is_class = probabilities
+        .class_names
+        .of_all()
+        .into_iter()
+        .flat_map(TextTable::iter)
+        .any(|name| loose(name) == loose(first));
     let is_lone_word =
         || !is_class && number(first).is_none() && !codes.iter().skip(1).any(|&code| code == 0);
     // pandas calls an unnamed column 0.
@@ -136,7 +195,7 @@ fn from_array(context: &mut Context, input: Input) -> Result<LabelFile> {
     } else {
         as_text(&array.numbers(context, |value| value)?)?
     };
-    Ok(LabelFile { name, labels, lines: Vec::new(), tasks: None, may_start_with_header: false })
+    Ok(LabelFile { name, labels, lines: Vec::new(), ids: Vec::new(), may_start_with_header: false })
 }
 
 /// Numbers as a table would hold them. NaN is missing.
@@ -172,7 +231,9 @@ fn from_table(context: &mut Context, input: Input, options: &TableOptions) -> Re
         roles.named(wanted)?;
     }
     let (label, task) = (roles.find(Role::Label)?, roles.find(Role::Task)?);
-    let is_index = |column: u32| table.header.get(column as usize).is_empty() || Some(column) == task;
+    let is_index = |column: u32| {
+        is_unnamed(table.header.get(column as usize)) && table.header.len() > 1 || Some(column) == task
+    };
     let filled = table.sample().map(|row| row.extent()).max().unwrap_or(1).min(table.header.len() as u32);
     let mut others = (0..filled).filter(|&column| !is_index(column) && roles.is_free(column));
     let label = match (label, others.next(), others.next()) {
@@ -180,29 +241,21 @@ fn from_table(context: &mut Context, input: Input, options: &TableOptions) -> Re
         _ => return Err(roles.lacking(Role::Label)),
     };
 
-    let name = table.name.clone();
-    let (mut labels, mut tasks, mut lines) =
-        (TextColumnBuilder::default(), TextColumnBuilder::default(), Vec::new());
+    let (name, mut ids) = (table.name.clone(), IdReader::new(&table, &roles, task, &[label])?);
+    table.require(&[label, task.unwrap_or(label)])?;
+    let (mut labels, mut lines) = (TextColumnBuilder::default(), Vec::new());
     let mut read = |block: &Block| {
         for row in block.rows() {
-            let cell = |column, what| {
-                row.get(column).ok_or_else(|| name.error_at(row.line, format_args!("this row has no {what}")))
-            };
-            labels.push(Some(cell(label, "label")?))?;
+            labels.push(Some(
+                row.get(label).ok_or_else(|| name.error_at(row.line, "this row has no label"))?,
+            ))?;
             if labels.texts().len() > lines.len() {
                 memory::push(&mut lines, row.line)?;
             }
-            task.map_or(Ok(()), |task| tasks.push(Some(cell(task, "id")?)))?;
         }
-        Ok(())
+        ids.read(block, &name)
     };
     table.consume(context, &mut [&mut read])?;
-    let tasks = task.map(|_| tasks.finish(context)).transpose()?;
-    Ok(LabelFile {
-        name,
-        labels,
-        lines,
-        tasks,
-        may_start_with_header: !has_header && options.header.is_none(),
-    })
+    let may_start_with_header = !has_header && options.header.is_none();
+    Ok(LabelFile { name, labels, lines, ids: ids.finish(context)?, may_start_with_header })
 }

@@ -1,10 +1,10 @@
 //! Reads labels, and settles which are missing and which are the same class.
 
-use super::input::{Name, quoted};
-use super::spelling::{composed, loose, number};
+use super::input::{Name, listed, quoted};
+use super::spelling::{composed, loose, match_names, number, truth_value};
 use super::table::{Cell, Row};
 use super::{Na, SimilarLabels, TableOptions};
-use crate::annotations::{Column, Id, Ids, MAX_CLASSES, TextColumnBuilder, TextTable};
+use crate::annotations::{Column, Id, MAX_CLASSES, TextColumnBuilder, TextTable};
 use crate::{Context, MISSING, Result, memory};
 use std::cmp::Reverse;
 
@@ -21,6 +21,11 @@ fn marker(text: &[u8]) -> Option<&'static [u8]> {
 /// Whether a text from [`LabelReader::builder`] may stand for a missing value.
 pub fn is_bare_marker(text: &[u8]) -> bool {
     text.starts_with(b"\0")
+}
+
+/// Whether a cell may stand for a missing value.
+pub fn may_be_missing(text: &[u8]) -> bool {
+    marker(text).is_some()
 }
 
 /// Where a text first appears.
@@ -42,7 +47,9 @@ pub struct LabelRules<'a> {
     pub name: &'a Name,
     pub options: &'a TableOptions,
     /// The classes of another file, which these labels must match.
-    pub known: Option<&'a Ids>,
+    pub known: Option<&'a TextTable>,
+    /// Whose those classes are, if a label outside them is an error.
+    pub closed_by: Option<&'static str>,
 }
 
 impl LabelReader {
@@ -74,10 +81,27 @@ impl LabelReader {
     ) -> Result<Column> {
         let spellings = self.spellings(context, rules, wanted)?;
         let classes = self.classes(rules, &spellings)?;
+        self.check_known(rules, &classes)?;
         if !classes.texts().eq(self.builder.texts()) {
             self.builder.rename(classes);
         }
         self.builder.finish(context)
+    }
+
+    fn check_known(&self, rules: LabelRules, classes: &TextColumnBuilder) -> Result<()> {
+        let (Some(known), Some(owner)) = (rules.known, rules.closed_by) else { return Ok(()) };
+        let places = match_names(classes.texts(), known)?;
+        let is_unknown =
+            |(text, place): &(&[u8], Option<i32>)| place.is_none_or(|at| known.get(at as usize) != *text);
+        let Some((class, (text, _))) =
+            (0..).zip(classes.texts().zip(places)).find(|(_, class)| is_unknown(class))
+        else {
+            return Ok(());
+        };
+        let first = classes.codes().iter().take_while(|&&code| code != class).count();
+        let (text, known) = (quoted(text), listed(known.iter()));
+        let message = format!("the label {text} is not among the classes of {owner}, which are {known}");
+        Err(rules.name.error_at(self.sightings[first].line, message))
     }
 
     /// Each distinct text as a class, or empty if it is missing.
@@ -87,13 +111,14 @@ impl LabelReader {
         rules: LabelRules,
         wanted: &dyn Fn(usize) -> bool,
     ) -> Result<TextTable> {
-        let LabelRules { name, options, known } = rules;
+        let LabelRules { name, options, known, .. } = rules;
         let others = || {
             let texts = self.builder.texts().zip(&self.sightings).enumerate();
             texts.filter(|&(code, (text, _))| wanted(code) && !is_bare_marker(text)).map(|(_, other)| other)
         };
-        // R puts text in quotes and leaves a missing value bare; and among numbers, a word is no class.
-        let stands_out = others().all(|(text, sighting)| sighting.quoted || number(text).is_some());
+        // R puts text in quotes and leaves a missing value bare; and among numbers or booleans, a word is no class.
+        let stands_out = others()
+            .all(|(text, sighting)| sighting.quoted || number(text).is_some() || truth_value(text).is_some());
         let mut spellings = TextTable::default();
         for (code, (stored, sighting)) in self.builder.texts().zip(&self.sightings).enumerate() {
             let (text, line) = (stored.strip_prefix(b"\0").unwrap_or(stored), sighting.line);
@@ -101,7 +126,7 @@ impl LabelReader {
                 _ if !wanted(code) => false,
                 _ if marker(text).is_none() => true,
                 (Some(na), _) => na == Na::Class,
-                (None, Some(known)) if known.find(Id::Text(text)).is_none() => false,
+                (None, Some(known)) if known.iter().all(|class| class != text) => false,
                 (None, Some(_)) if !(is_bare_marker(stored) && stands_out) => true,
                 (None, _) if !is_bare_marker(stored) || stands_out => {
                     let (meaning, other) = if is_bare_marker(stored) {
@@ -131,7 +156,7 @@ impl LabelReader {
 
     /// A row for each spelling, with the class that it stands for.
     fn classes(&self, rules: LabelRules, spellings: &TextTable) -> Result<TextColumnBuilder> {
-        let known = rules.known.into_iter().flat_map(Ids::iter).filter_map(text_of);
+        let known = rules.known.into_iter().flat_map(TextTable::iter);
         let mut order =
             memory::collect((0..spellings.len()).filter(|&code| !spellings.get(code).is_empty()))?;
         let policy = rules.options.similar_labels;
@@ -151,9 +176,11 @@ impl LabelReader {
                 memory::push(&mut leaders, (text, code))?;
             }
             let (leader, leader_code) = leaders[group];
-            let is_known = rules.known.is_some_and(|known| known.find(Id::Text(text)).is_some());
-            let Some(code) = code.filter(|_| leader != text && !is_known) else { continue };
-            if policy.is_none() {
+            let is_known = || rules.known.is_some_and(|known| known.iter().any(|class| class == text));
+            let Some(code) = code.filter(|_| leader != text && !is_known()) else { continue };
+            // pandas writes 1 as 1.0 in a file with gaps, and not in one without.
+            let is_known_number = leader_code.is_none() && number(text).is_some();
+            if policy.is_none() && !is_known_number {
                 let other = match leader_code {
                     Some(leader_code) => {
                         format!("{} on line {}", quoted(leader), self.sightings[leader_code].line)

@@ -3,10 +3,11 @@
 use super::input::{Name, quoted};
 use super::npy::Array;
 use super::roles::{Role, Roles};
+use super::row_ids::{IdReader, RowIds};
 use super::spelling::{composed, number, plain_name, whole_number};
 use super::table::{Block, Consumer, Expected, Row, Table};
 use super::{Input, TableOptions};
-use crate::annotations::{Column, TextColumnBuilder, TextTable};
+use crate::annotations::{TextColumnBuilder, TextTable};
 use crate::noise::Floats;
 use crate::{Context, Layout, Result, memory};
 
@@ -33,6 +34,22 @@ impl Numbers {
     }
 }
 
+/// What the columns' classes are called, and who says so.
+#[derive(Debug)]
+pub(super) enum ClassNames {
+    None,
+    Header(TextTable),
+    User(TextTable),
+    /// The file has only the second of two columns, perhaps with a name.
+    Second(Option<Vec<u8>>),
+}
+
+impl ClassNames {
+    pub fn of_all(&self) -> Option<&TextTable> {
+        if let Self::Header(names) | Self::User(names) = self { Some(names) } else { None }
+    }
+}
+
 /// An `[example][class]` matrix of numbers. Whoever uses them checks that they are probabilities.
 #[derive(Debug)]
 pub struct ProbabilityFile {
@@ -44,10 +61,9 @@ pub struct ProbabilityFile {
     pub rows: usize,
     /// The number of classes.
     pub classes: usize,
-    /// The name of each column's class, if they have names.
-    pub class_names: Option<TextTable>,
-    /// Each row's id, if a column has them.
-    pub tasks: Option<Column>,
+    pub(super) class_names: ClassNames,
+    /// The columns that may hold the rows' ids, the surest first.
+    pub(super) ids: Vec<RowIds>,
     pub(super) name: Name,
     /// The first row is `0,1`, which is also the header that pandas gives two classes.
     pub(super) may_start_with_header: bool,
@@ -73,6 +89,25 @@ impl ProbabilityFile {
         }
     }
 
+    /// Puts a table's `rows` in this order.
+    pub(super) fn reorder(&mut self, rows: &[i32]) -> Result<()> {
+        let mut values = memory::with_capacity(self.rows * self.classes)?;
+        rows.iter()
+            .for_each(|&row| values.extend((0..self.classes).map(|class| self.get(row as usize, class))));
+        (self.values, self.layout) = (Numbers::F64(values), Layout::RowMajor);
+        Ok(())
+    }
+
+    /// Puts the probability of the other class before a binary classifier's one column.
+    fn add_complement(&mut self) -> Result<()> {
+        let mut values = memory::with_capacity(2 * self.rows)?;
+        values.extend((0..self.rows).map(|row| self.get(row, 0)).flat_map(|second| [1.0 - second, second]));
+        let name = self.class_names.of_all().map(|names| memory::copied(names.get(0))).transpose()?;
+        (self.values, self.layout) = (Numbers::F64(values), Layout::RowMajor);
+        (self.classes, self.class_names) = (2, ClassNames::Second(name));
+        Ok(())
+    }
+
     /// For a table whose first row turns out to be the header `0,1`.
     pub(super) fn drop_first_row(&mut self) {
         if let Numbers::F64(values) = &mut self.values {
@@ -82,7 +117,7 @@ impl ProbabilityFile {
     }
 }
 
-/// Reads a `.npy` array, or a table with a column for each class.
+/// Reads a `.npy` array, or a table with a column for each class. A single column is the second of two.
 pub fn read_probabilities(
     context: &mut Context,
     input: Input,
@@ -93,6 +128,9 @@ pub fn read_probabilities(
     if file.rows == 0 {
         return Err(file.name.error("there are no rows"));
     }
+    if file.classes == 1 {
+        file.add_complement()?;
+    }
     if !options.classes.is_empty() {
         let (named, columns) = (options.classes.len(), file.classes);
         if named != columns {
@@ -100,11 +138,12 @@ pub fn read_probabilities(
                 .name
                 .error(format_args!("there are {columns} classes, but --classes names {named}")));
         }
-        file.class_names =
-            Some(TextTable::from_texts(options.classes.iter().map(|name| name.trim().as_bytes()))?);
+        file.class_names = ClassNames::User(TextTable::from_texts(
+            options.classes.iter().map(|name| name.trim().as_bytes()),
+        )?);
     }
     let mut distinct = TextColumnBuilder::default();
-    for (index, name) in file.class_names.iter().flat_map(TextTable::iter).enumerate() {
+    for (index, name) in file.class_names.of_all().into_iter().flat_map(TextTable::iter).enumerate() {
         if distinct.code(&composed(name))? as usize != index {
             let name = quoted(name);
             return Err(file.name.error(format_args!("two columns are for the class {name}")));
@@ -116,24 +155,28 @@ pub fn read_probabilities(
 fn from_array(context: &mut Context, input: Input) -> Result<ProbabilityFile> {
     let name = input.name.clone();
     let mut array = Array::open(input)?;
-    let &[rows, classes @ (2..)] = &array.shape[..] else {
-        return Err(
-            array.wrong_shape("probabilities need a row for each example and a column for each class")
-        );
+    let (rows, classes) = match array.shape[..] {
+        [rows] => (rows, 1),
+        [rows, classes @ (1..)] => (rows, classes),
+        _ => {
+            return Err(
+                array.wrong_shape("probabilities need a row for each example and a column for each class")
+            );
+        }
     };
     let values = match array.is_single() {
         _ if array.is_text() => return Err(name.error("this array holds text, not probabilities")),
         true => Numbers::F32(array.numbers(context, |value| value as f32)?),
         false => Numbers::F64(array.numbers(context, |value| value)?),
     };
-    let (layout, class_names, tasks) = (array.layout, None, None);
+    let (layout, class_names, ids) = (array.layout, ClassNames::None, Vec::new());
     Ok(ProbabilityFile {
         values,
         layout,
         rows,
         classes,
         class_names,
-        tasks,
+        ids,
         name,
         may_start_with_header: false,
     })
@@ -147,28 +190,28 @@ fn from_table(context: &mut Context, input: Input, options: &TableOptions) -> Re
         options.header.is_none() && !has_header && table.sample().next().is_some_and(is_zero_one);
     table.take_header(has_header)?;
     let name = table.name.clone();
-    let (task, columns) = choose_columns(&table, options)?;
-    if columns.len() < 2 {
+    let (mut ids, columns) = choose_columns(&table, options)?;
+    // Beside a predicted label, a single number is that label's probability, and not one class's.
+    let is_alone = |only| (0..table.header.len() as u32).all(|column| column == only || ids.reads(column));
+    if columns.len() < 2 && !columns.first().is_some_and(|&only| is_alone(only)) {
         let message = "probabilities need a column of numbers for each of at least 2 classes";
         return Err(name.error_at(table.header_line, message));
     }
     let header = || columns.iter().map(|&column| table.header.get(column as usize));
-    let class_names = has_header.then(|| TextTable::from_texts(header().map(without_prefix))).transpose()?;
+    let class_names = match has_header {
+        true => ClassNames::Header(TextTable::from_texts(header().map(without_prefix))?),
+        false => ClassNames::None,
+    };
     let column_names = TextTable::from_texts(header())?;
-    table.least_width = columns[columns.len() - 1] + 1;
+    table.require(&memory::collect(columns.iter().copied().chain(ids.named()))?)?;
 
     // Parsing numbers is the slow part, so each block's rows are shared out between two consumers.
     let mut halves = [0, 1].map(|half| Half { half, values: Vec::new(), ends: Vec::new() });
-    let (mut tasks, columns) = (TextColumnBuilder::default(), &columns[..]);
+    let columns = &columns[..];
     let [mut first, mut second] =
         halves.each_mut().map(|half| |block: &Block| half.read(block, columns, &column_names, &name));
-    let mut read_tasks = |block: &Block| {
-        let Some(task) = task else { return Ok(()) };
-        let lacking = block.rows().find(|row| row.cell(task).is_none());
-        lacking.map_or(Ok(()), |row| Err(name.error_at(row.line, "this row has no id")))?;
-        tasks.extend(block.rows().map(|row| row.get(task)))
-    };
-    table.consume(context, &mut [&mut first as Consumer, &mut second, &mut read_tasks])?;
+    let mut read_ids = |block: &Block| ids.read(block, &name);
+    table.consume(context, &mut [&mut first as Consumer, &mut second, &mut read_ids])?;
     let mut values = memory::with_capacity(halves.iter().map(|half| half.values.len()).sum())?;
     for block in 0..halves[0].ends.len() {
         for Half { values: part, ends, .. } in &halves {
@@ -182,7 +225,7 @@ fn from_table(context: &mut Context, input: Input, options: &TableOptions) -> Re
         values: Numbers::F64(values),
         layout: Layout::RowMajor,
         class_names,
-        tasks: task.map(|_| tasks.finish(context)).transpose()?,
+        ids: ids.finish(context)?,
         name,
         may_start_with_header,
     })
@@ -231,7 +274,10 @@ fn starts_with_header(table: &Table) -> bool {
         first.cells.iter().filter(|cell| is_word(first.text(cell)) && above_number(cell.column)).count();
     let are_classes = first.texts().map(whole_number).all(|class| class.is_some())
         && first.texts().filter_map(whole_number).any(|class| class != 0 && class != 1);
-    words > usize::from(has_fraction) || are_classes || first.cells[0].column == 1
+    let is_id_and_two_classes = first.get(0).is_some_and(is_word)
+        && first.texts().skip(1).eq([b"0", b"1"])
+        && second.is_some_and(|row| row.get(1).and_then(whole_number).is_none());
+    words > usize::from(has_fraction) || are_classes || is_id_and_two_classes || first.cells[0].column == 1
 }
 
 fn without_prefix(name: &[u8]) -> &[u8] {
@@ -241,8 +287,8 @@ fn without_prefix(name: &[u8]) -> &[u8] {
     &name[PREFIXES.into_iter().find(has).map_or(0, str::len)..]
 }
 
-/// The column of ids, if there is one, and the classes' columns.
-fn choose_columns(table: &Table, options: &TableOptions) -> Result<(Option<u32>, Vec<u32>)> {
+/// A reader for the ids, and the classes' columns.
+fn choose_columns(table: &Table, options: &TableOptions) -> Result<(IdReader, Vec<u32>)> {
     let (mut has_number, mut has_fraction) =
         (memory::zeroed::<bool>(table.header.len())?, memory::zeroed::<bool>(table.header.len())?);
     for row in table.sample() {
@@ -277,8 +323,6 @@ fn choose_columns(table: &Table, options: &TableOptions) -> Result<(Option<u32>,
         .iter()
         .filter(|&&column| Role::Task.rank(name(column)).is_some())
         .for_each(|&column| _ = roles.take(column));
-    let is_text =
-        !has_number.first().unwrap_or(&true) && roles.is_free(0) && Role::Label.rank(name(0)).is_none();
-    let is_id = is_text && table.sample().all(|row| row.cell(0).is_some()) && !table.is_json();
-    Ok((roles.find(Role::Task)?.or(is_id.then_some(0)), columns))
+    let named = roles.find(Role::Task)?;
+    Ok((IdReader::new(table, &roles, named, &columns)?, columns))
 }

@@ -82,6 +82,11 @@ impl Role {
     }
 }
 
+/// Whether a column has no name of its own, as pandas and R write an index.
+pub fn is_unnamed(name: &[u8]) -> bool {
+    matches!(&*plain_name(name), "" | "unnamed0")
+}
+
 pub fn is_called(name: &[u8], wanted: &str) -> bool {
     let (name, wanted) = (composed(name), composed(wanted.trim().as_bytes()));
     name == wanted || name.len() == wanted.len() && plain_name(&name) == plain_name(&wanted)
@@ -178,7 +183,8 @@ impl<'a> Roles<'a> {
         self.error(&format!("no column is named {word} or the like; {or_wide}name it with --{word}-column"))
     }
 
-    fn error(&self, message: &str) -> Error {
+    /// An error about the header, which lists it.
+    pub fn error(&self, message: &str) -> Error {
         let names = listed(self.table.header.iter());
         self.table.name.error_at(self.table.header_line, format_args!("{message}. The columns are {names}"))
     }

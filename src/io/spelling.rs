@@ -1,6 +1,6 @@
 //! When two texts mean the same, and which texts are numbers.
 
-use crate::annotations::TextColumnBuilder;
+use crate::annotations::{Id, Ids, TextColumnBuilder, TextTable};
 use crate::{Result, memory};
 use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -50,6 +50,73 @@ pub fn number(text: &[u8]) -> Option<f64> {
 /// A number without a fraction that fits an `i32`, such as `3`, `3.0` or `3e0`.
 pub fn whole_number(text: &[u8]) -> Option<i32> {
     number(text).filter(|&value| value == f64::from(value as i32)).map(|value| value as i32)
+}
+
+/// 1 for `true` and 0 for `false`, in any case.
+pub fn truth_value(text: &[u8]) -> Option<i32> {
+    (0..)
+        .zip(["false", "true"])
+        .find(|(_, word)| text.eq_ignore_ascii_case(word.as_bytes()))
+        .map(|found| found.0)
+}
+
+/// A name such as `rater12`, as `rater` and 12.
+pub fn stem_and_number(name: &[u8]) -> Option<(&[u8], i32)> {
+    let (stem, digits) =
+        name.split_at(name.len() - name.iter().rev().take_while(|c| c.is_ascii_digit()).count());
+    Some((stem, whole_number(digits)?))
+}
+
+/// The first of these texts, if they count up from 0 or 1.
+pub fn counter_start<'a>(mut texts: impl Iterator<Item = &'a [u8]>) -> Option<i32> {
+    let start = whole_number(texts.next()?).filter(|start| (0..=1).contains(start))?;
+    texts.zip(start + 1..).all(|(text, count)| whole_number(text) == Some(count)).then_some(start)
+}
+
+/// Whether a spreadsheet would evaluate this text. It leaves signed numbers and bare signs, such as `++`, alone.
+/// The readers drop an apostrophe before such text, since that is how it is kept from running.
+#[inline]
+pub fn is_formula(text: &[u8]) -> bool {
+    match text {
+        [b'=' | b'@' | b'\t' | b'\r', _, ..] => true,
+        [b'+' | b'-', rest @ ..] => {
+            let is_number = rest.first().is_some_and(|first| first.is_ascii_digit() || *first == b'.')
+                && number(rest).is_some();
+            !is_number && !rest.iter().all(|byte| b"+-/".contains(byte))
+        }
+        _ => false,
+    }
+}
+
+/// Ids of any kind, as a file would spell them.
+pub fn spelt(ids: &Ids) -> Result<TextTable> {
+    let mut texts = TextTable::default();
+    ids.iter().try_for_each(|id| match id {
+        Id::Text(text) => texts.push(text),
+        number => texts.push(number.to_string().as_bytes()),
+    })?;
+    Ok(texts)
+}
+
+/// Where each of `texts` is among distinct `names`: the one that is the same, or else the only one that differs
+/// in no more than case, width or a number's form.
+pub fn match_names<'a>(texts: impl Iterator<Item = &'a [u8]>, names: &TextTable) -> Result<Vec<Option<i32>>> {
+    let (mut exact, mut near, mut owners) =
+        (TextColumnBuilder::default(), TextColumnBuilder::default(), Vec::new());
+    for (place, name) in (0..).zip(names.iter()) {
+        exact.code(name)?;
+        match owners.get_mut(near.code(&loose(name))? as usize) {
+            Some(owner) => *owner = None,
+            None => memory::push(&mut owners, Some(place))?,
+        }
+    }
+    let mut places = Vec::new();
+    for text in texts {
+        let same = Some(exact.code(text)?).filter(|&place| (place as usize) < names.len());
+        let similar = owners.get(near.code(&loose(text))? as usize).copied().flatten();
+        memory::push(&mut places, same.or(similar))?;
+    }
+    Ok(places)
 }
 
 /// Merges ids that differ only in how their accents are stored. Other ids stay as they were written, so

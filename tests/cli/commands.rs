@@ -91,7 +91,7 @@ fn a_saved_model_predicts_what_the_fit_found() {
     folder.write("in.csv", "task,worker,label\nt,w01,owl\n").fails(
         "predict crowd.model in.csv",
         1,
-        "\"owl\"",
+        "in.csv, line 2: the label \"owl\"",
     );
     folder.fails("predict votes.csv in.csv", 1, "votes.csv: ");
     folder.fails("predict crowd.model in.csv -o crowd.model", 2, "would overwrite");
@@ -149,7 +149,7 @@ fn a_classifier_labels_the_tasks_without_votes() {
         "probs.npy",
         npy("<f8", true, "60, 3", values.flat_map(|p| p.parse::<f64>().unwrap().to_le_bytes())),
     );
-    folder.fails("aggregate in.csv --probs probs.npy", 1, "add a column named task");
+    folder.fails("aggregate in.csv --probs probs.npy", 1, "as a table with a column named task");
     let by_row = (1..=50)
         .fold(fewer, |votes, task| votes.replace(&format!("photo-{task:02}"), &(task - 1).to_string()));
     assert_eq!(
@@ -224,10 +224,78 @@ fn bad_usage_is_2_and_bad_input_is_1() {
     folder.fails("aggregate votes.csv --estimator best", 2, "possible values");
     folder.fails("aggregate votes.csv --tol nan", 2, "not a number");
     folder.fails("aggregate votes.csv --encoding runes", 2, "windows-1252");
+    folder.fails("aggregate votes.csv --classes a,b", 2, "--probs, which is not given");
+    ["utf-8-sig", "cp932"]
+        .iter()
+        .for_each(|name| _ = folder.ok(&format!("aggregate votes.csv --encoding {name}")));
     folder.fails("aggregate - --gold -", 2, "only one file");
     folder.fails("aggregate absent.csv", 1, "cannot read absent.csv");
     folder.fails("aggregate .", 1, "cannot read .");
     for command in ["", "aggregate ", "predict ", "workers ", "issues ", "noise "] {
         assert_has(&folder.ok(&format!("{command}--help")).stdout, "Examples:\n  truelabel");
     }
+}
+
+#[test]
+fn a_models_workers_and_classes_show_the_raters_of_a_small_batch() {
+    let folder = Folder::new();
+    folder.ok("aggregate votes.csv --save crowd.model");
+    for batch in ["task,w01,w02,new,note\nx,cat,fox,dog,hi\n", "w01,w02,w03\ncat,fox,dog\n"] {
+        assert_has(&folder.write("in.csv", batch).ok("predict crowd.model in.csv").stderr, "3 votes, 1 task");
+    }
+}
+
+#[test]
+fn numbered_tasks_find_their_rows_of_probabilities() {
+    let folder = Folder::new();
+    let numbered = |name| folder.read(name).replace("photo-0", "").replace("photo-", "");
+    let (votes, probs) = (numbered("votes.csv"), numbered("probs.csv"));
+    folder.write("in.csv", votes.lines().take(1 + 5 * 59).collect::<Vec<_>>().join("\n"));
+    let labels = |probs: &str| folder.write("p.csv", probs).ok("aggregate in.csv --probs p.csv").stdout;
+    let rows: Vec<_> = probs.lines().rev().take(60).collect();
+    let without_ids: Vec<_> = probs.lines().map(|line| line.split_once(',').unwrap().1).collect();
+    assert_eq!(labels(&format!(",cat,dog,fox\n{}", rows.join("\n"))), labels(&probs));
+    assert_eq!(labels(&without_ids.join("\n")), labels(&probs));
+}
+
+#[test]
+fn the_score_is_checked_first_and_leaves_out_the_gold() {
+    let folder = Folder::new();
+    folder.fails("aggregate votes.csv --gold gold.csv --score gold.csv", 1, "not in --gold");
+    folder.write("told.csv", folder.read("gold.csv").lines().skip(1).take(4).collect::<Vec<_>>().join("\n"));
+    assert_has(
+        &folder.ok("aggregate votes.csv -q --gold told.csv --score gold.csv").stderr,
+        "of 6 tasks right",
+    );
+    let stderr = folder
+        .write("bad.csv", "task,label\nphoto-01,owl\n")
+        .run("aggregate votes.csv --score bad.csv")
+        .stderr;
+    assert!(stderr.contains("bad.csv, line 2") && !stderr.contains("converged"));
+}
+
+#[test]
+fn a_prior_matches_numbers_in_any_form() {
+    let folder = Folder::new();
+    folder.write("in.csv", "task,x,y\na,0.0,0.0\nb,1.0,1.0\n").ok("aggregate in.csv --prior 0=.3,1=.7");
+    folder.fails("aggregate in.csv --prior 2=1", 1, "the votes have \"0.0\", \"1.0\"");
+}
+
+#[test]
+fn suspicious_data_is_warned_of() {
+    let folder = Folder::new();
+    let stderr =
+        folder.write("in.csv", "task,worker,label\n1,w,accept\n1,w,accept\n").ok("aggregate in.csv").stderr;
+    assert_has(&stderr, "every vote is \"accept\"");
+    assert_has(&stderr, "1 vote came from a worker who had already voted");
+    let noise = "noise --labels labels.csv --probs probs.csv";
+    assert!(!folder.ok(noise).stderr.contains("warning"));
+    assert_has(&folder.ok(&format!("{noise} --classes fox,dog,cat")).stderr, "no better than chance");
+}
+
+#[test]
+fn the_report_counts_a_pattern_as_often_as_it_occurs() {
+    let folder = Folder::new();
+    folder.ok("aggregate panel.csv --report page.html");
+    assert_has(&folder.read("page.html"), "3,000");
 }

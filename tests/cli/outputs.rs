@@ -127,3 +127,22 @@ fn a_replaced_file_keeps_its_permissions_and_its_links() {
     assert!(folder.read("out.csv").starts_with("task,") && folder.path("link.csv").is_symlink());
     assert_eq!(fs::metadata(folder.path("out.csv")).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn escaped_formulas_read_back() {
+    let folder = Folder::new();
+    folder.write("in.csv", "task,worker,label\n=1+1,w,-x\n'tis,w,@y\n").ok("aggregate in.csv -o out.csv");
+    assert_has(&folder.ok("aggregate in.csv --score out.csv").stderr, "100.0% of 2 tasks");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_and_an_open_descriptor_are_written_through() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("new.csv", folder.path("link.csv")).unwrap();
+    folder.ok("aggregate votes.csv -o link.csv");
+    assert!(folder.path("link.csv").is_symlink());
+    let log = File::options().append(true).open(folder.write("log", "earlier\n").path("log")).unwrap();
+    Outcome::of(folder.command("aggregate votes.csv -o /dev/stdout").stdout(log));
+    assert_eq!(folder.read("log"), format!("earlier\n{}", folder.read("new.csv")));
+}

@@ -118,7 +118,47 @@ fn na_is_decided_by_the_file_or_by_the_user() {
     let (votes, warnings) = read_with(from_r, &with(|_| ()));
     assert_eq!(votes, "1/a/EU 1/b/? 1/c/NA");
     assert_has(&warnings, "\"NA\" (line 3) was read as a missing label");
-    assert_eq!(read("task,worker,label\nNA,NA,2\n1,b,NA\n"), "NA/NA/2 1/b/?");
+    assert_eq!(read("task,worker,label\nNA,NA,2\nEU,b,NA\n"), "NA/NA/2 EU/b/?");
+    assert_eq!(read("task,worker,label\n1,a,TRUE\n1,b,NA\n"), "1/a/TRUE 1/b/?");
+}
+
+#[test]
+fn rs_missing_ids_are_not_ids() {
+    let start = "task,worker,label\n1,\"a\",\"x\"\n";
+    refuses(format!("{start}NA,\"b\",\"y\"\n"), "line 3: the label \"y\" has no task");
+    refuses(format!("{start}1,NA,\"y\"\n"), "line 3: the label \"y\" has no worker");
+    assert_eq!(read(format!("{start}2,NA,NA\nNA,NA,NA\n3,\"NA\",\"y\"\n")), "1/a/x 3/NA/y");
+}
+
+#[test]
+fn rs_row_names_need_no_heading() {
+    let table = "\"task\"\t\"worker\"\t\"label\"\n\"1\"\t7\t\"a\"\t\"x\"\n\"2\"\t7\t\"b\"\t\"y\"\n";
+    assert_eq!([read(table), read(table.replace('"', ""))], ["7/a/x 7/b/y"; 2]);
+    refuses("task,worker,label\n5,Lee, J,x\n6,Wu, K,y\n", "line 2: this row has 4 cells");
+}
+
+#[test]
+fn nested_json_is_one_choice_or_an_error() {
+    let row = |label: &str| format!("{{\"id\":1,\"user\":\"w\",\"label\":{label}}}\n");
+    assert_eq!(read(["[\"cat\"]", "[ ]", "[2]", "\"[x]\""].map(row).concat()), "1/w/cat 1/w/? 1/w/2 1/w/[x]");
+    for nested in ["[1,2]", "{\"a\":1}", "[[1]]"] {
+        refuses(row("1") + &row(nested), "line 2: \"label\" holds");
+    }
+    refuses(r#"{"task":{"0":1},"worker":{"0":1},"label":{"0":1}}"#, "orient=\"records\"");
+    refuses(r#"{"id":1,"annotations":[{"by":1}],"total":1,"project":1}"#, "line 1: \"annotations\" holds");
+}
+
+#[test]
+fn a_constant_question_does_not_swallow_the_tasks() {
+    refuses("id,question,user,response\n1,Pet?,w,cat\n2,Pet?,w,dog\n", "the task could be \"id\"");
+    assert_eq!(read("id,question,user,response\n1,q,v,cat\n2,q,w,dog\n"), "q/v/cat q/w/dog");
+}
+
+#[test]
+fn no_header_is_checked_against_the_file() {
+    let headless = with(|o| o.header = Some(false));
+    assert_has(&try_read(CLEAN, &headless).unwrap_err(), "is a header, so leave out --no-header");
+    assert_has(&read_with("a,a,b\nb,b,b\na,b,a\n", &headless).1, "add --wide");
 }
 
 #[test]
@@ -136,9 +176,14 @@ fn gold_is_matched_to_the_classes() {
         read.map(|columns| columns.each_ref().map(texts).concat().join(" "))
     };
     assert_eq!(gold("Item;label;truth\na;1;2\nb;1;\nc;1;NA\n", with(|_| ())).unwrap(), "a c 2 ?");
-    assert_has(&gold("task,label\na,1.0\n", with(|_| ())).unwrap_err().to_string(), "the class \"1\"");
-    let merging = with(|o| o.similar_labels = Some(SimilarLabels::Merge));
-    assert_eq!(gold("task,label\na,1.0\n", merging).unwrap(), "a 1");
+    for table in
+        ["task,label\na,1.0\n", "a,1\n", "file,kind\na,1\n", "kind,file\n1,a\n", "image,by,correct\na,bo,1\n"]
+    {
+        assert_eq!(gold(table, with(|_| ())).unwrap(), "a 1", "{table}");
+    }
+    let error = |table| gold(table, with(|_| ())).unwrap_err().to_string();
+    assert_has(&error("task,label\na,1\nb,3\n"), "line 3: the label \"3\" is not among the classes");
+    assert_has(&error("image,p,q\na,1,2\n"), "columns named task and label");
 }
 
 /// Rows of every awkward kind, enough for many blocks.

@@ -11,6 +11,10 @@ fn wide_tables_are_recognised() {
         "task,x,y\nt1,a,a\nt2,,b\nt3,b,a\n",
         "x,Item,y\na,t1,a\n,t2,b\nb,t3,a\n",
         "slide,x,y\nt1,a,a\nt2,,b\nt3,b,a\n",
+        "task,x,y\nt1,a,a\ntask,x,y\nt2,,b\n,,\nt3,b,a\n",
+        ",x,y\nt1,a,a\n,x,y\nt2,,b\nt3,b,a\n",
+        "Title,2024\nid,x,y\nt1,a,a\nt2,,b\nt3,b,a\n",
+        "\"x\"\t\"y\"\n\"t1\"\t\"a\"\t\"a\"\n\"t2\"\tNA\t\"b\"\n\"t3\"\t\"b\"\t\"a\"\n",
         ",x,y\nt1,a,a\nt2,,b\nt3,b,a\n",
         "Second reading;;\n\ntask;x;y\nt1;a;a\nt2;;b\nt3;b;a\n",
         "\"\",\"task\",\"x\",\"y\"\n\"1\",\"t1\",\"a\",\"a\"\n\"2\",\"t2\",NA,\"b\"\n\"3\",\"t3\",\"b\",\"a\"\n",
@@ -37,7 +41,7 @@ fn a_long_table_with_odd_names_is_not_taken_for_wide() {
     refuses("pic,who,said\np1,w1,cat\np2,w1,dog\n", "no two columns have labels in common");
     refuses("task,who,said\n0,0,1\n0,1,1\n1,0,0\n", "line 3 repeats the task \"0\"");
     refuses("t1,w1,cat\nt1,w2,dog\nt2,w1,cat\n", "--no-header");
-    refuses("x\ty\n1\ta\tb\n2\tb\ta\n3\ta\ta\n", "line 2: this row has 3 cells, but line 1 has 2");
+    refuses("x\ty\np\ta\tb\nq\tb\ta\nr\ta\ta\n", "line 2: this row has 3 cells, but line 1 has 2");
     let numbers: String = (0..60).map(|row| format!("{},{},{}\n", row / 3, row % 3, row % 2)).collect();
     refuses(format!("pic,who,said\n{numbers}"), "--worker-column");
 }
@@ -69,4 +73,41 @@ fn counts_belong_to_tasks() {
     refuses("x,y,count\na,a,-1\n", "line 2: the count \"-1\" is not a number of at least 0");
     refuses("x,y,count\na,a,1\nb,b,2\nTotal,,3\n", "line 4: this looks like a row of totals");
     refuses("x;y;count\na;a;1,880\n", "decimal comma or a thousands comma");
+}
+
+#[test]
+fn a_footer_is_not_a_task() {
+    let table = "task,x,y\nt1,1,1\nt2,2,1\nt3,2,2\n";
+    for footer in ["Agreement,0.8,0.8\n", "Right,80%,75%\n", "Count,3,3\nMean,1.7,1.3\n"] {
+        refuses(format!("{table}{footer}"), "line 5: this looks like a row of totals");
+    }
+    refuses("x,y\na,a\nb,a\nb,b\n0.8,0.8\n", "line 5: this looks like a row of totals");
+    for rare_class in
+        [&format!("{table}t4,3,3\n"), "r1,r2\n1,1\n2,1\n3,3\n", "item,x,y\nrun,a,a\ngo,b,a\nmean,c,c\n"]
+    {
+        read(rare_class);
+    }
+}
+
+#[test]
+fn other_shapes_are_not_taken_for_raters() {
+    refuses(
+        "id,worker1,label1,worker2,label2\n1,ann,a,bo,a\n2,bo,b,ann,b\n",
+        "pairs of a worker and a label",
+    );
+    refuses("item,cat,dog\n1,3,0\n2,1,2\n3,0,3\n4,2,1\n5,3,0\n", "the rows each add up to 3");
+    refuses("coder,t1,t2\nann,a,a\nbo,b,a\n", "--task-column \"coder\"");
+    refuses("1,0,2\n1,1,1\n0,0,0\n2,2,1\n", "--wide --no-header");
+    let (votes, warnings) = read_with("0,1\n0,1\n1,1\n0,0\n", &TableOptions::default());
+    assert!(votes.starts_with("0/0/0 0/1/1 1/0/1") && warnings.contains("were taken for names"));
+    let (votes, warnings) =
+        read_with("id,r0,r1,sex,urban,majority\na,0,0,1,1,0\nb,1,1,0,1,1\n", &TableOptions::default());
+    assert_eq!(votes, "a/r0/0 a/r1/0 a/urban/1 b/r0/1 b/r1/1 b/urban/1");
+    assert_has(&warnings, "not a rater's: \"sex\", \"majority\"");
+    assert_has(&warnings, "unlike the rest: \"urban\"");
+}
+
+#[test]
+fn without_ids_a_row_of_empty_cells_keeps_its_number() {
+    assert_eq!(read(",\nx,y\na,a\n,\n\nb,b\n,\n"), "0/x/a 0/y/a 2/x/b 2/y/b");
 }

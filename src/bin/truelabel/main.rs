@@ -20,7 +20,7 @@ fn main() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
     let (inputs, mut outputs) = command.paths();
     outputs.extend(common.output.as_deref());
-    if let Err(message) = files::check(&inputs, &outputs) {
+    if let Err(message) = command.check().and_then(|()| files::check(&inputs, &outputs)) {
         Arguments::command().error(ErrorKind::ArgumentConflict, message).exit();
     }
     let terminal = Terminal::new(common.quiet);

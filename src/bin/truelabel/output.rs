@@ -5,6 +5,7 @@ use crate::{files, interrupt};
 use std::io;
 use truelabel::Result;
 use truelabel::annotations::Id;
+use truelabel::io::is_formula;
 
 /// About this many cells are formatted by one thread at a time.
 const CELLS_PER_PIECE: usize = 1 << 14;
@@ -61,20 +62,6 @@ impl Cells {
     fn end_row(&mut self) {
         self.0.pop();
         self.0.push(b'\n');
-    }
-}
-
-/// Whether a spreadsheet would evaluate this text. It leaves signed numbers and bare signs, such as `++`, alone.
-#[inline]
-fn is_formula(text: &[u8]) -> bool {
-    match text {
-        [b'=' | b'@' | b'\t' | b'\r', _, ..] => true,
-        [b'+' | b'-', rest @ ..] => {
-            let is_number = rest.first().is_some_and(|first| first.is_ascii_digit() || *first == b'.')
-                && String::from_utf8_lossy(rest).replacen(',', ".", 1).parse::<f64>().is_ok();
-            !is_number && !rest.iter().all(|byte| b"+-/".contains(byte))
-        }
-        _ => false,
     }
 }
 

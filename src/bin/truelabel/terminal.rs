@@ -54,8 +54,13 @@ impl Terminal {
     /// A line of the summary.
     pub fn say(&self, topic: &str, text: &str) {
         if !self.quiet {
-            self.line(&format!("{topic:<15} {text}"));
+            self.answer(topic, text);
         }
+    }
+
+    /// A line of the summary that the user asked for, which `--quiet` does not hide.
+    pub fn answer(&self, topic: &str, text: &str) {
+        self.line(&format!("{topic:<15} {text}"));
     }
 
     /// A warning or an error, which `--quiet` does not hide.

@@ -1,8 +1,8 @@
 //! Splits JSON Lines, or one array of objects, into cells. Each key is a column.
 
 use super::decoder::line_breaks;
-use super::json_object::{Scanner, Stop, Token, unescape};
-use super::{Block, Cursor, MAX_COLUMNS, MAX_LINE, too_long};
+use super::json_object::{Scanner, Stop, Token, unescape, unwrapped};
+use super::{Block, Cell, Cursor, MAX_COLUMNS, MAX_LINE, Row, too_long};
 use crate::annotations::{TextColumnBuilder, TextTable};
 use crate::io::input::{Name, quoted};
 use crate::{Result, memory};
@@ -100,6 +100,8 @@ impl Json {
             if std::mem::replace(&mut self.last_seen[column], self.objects) == self.objects {
                 return Err(name.error_at(line, format_args!("the key {} is there twice", quoted(key))));
             }
+            let inner = unwrapped(&block.text, value);
+            let value = inner.as_ref().unwrap_or(value);
             let text = unquote(block, value)?;
             if value.is_string || !matches!(&block.text[text.clone()], b"null" | b"NaN") {
                 block.push_cell(text, column as u32, value.is_string)?;
@@ -107,6 +109,27 @@ impl Json {
         }
         block.end_row(line, first_cell, u32::MAX)
     }
+}
+
+/// Refuses an object or a list in a column that `is_used`.
+pub fn check_flat(
+    name: &Name,
+    header: &TextTable,
+    block: &Block,
+    is_used: impl Fn(u32) -> bool,
+) -> Result<()> {
+    let is_nested = |row: Row, cell: &Cell| !cell.quoted && matches!(row.text(cell), [b'{' | b'[', ..]);
+    for row in block.rows() {
+        if let Some(cell) = row.cells.iter().find(|cell| is_nested(row, cell) && is_used(cell.column)) {
+            let (key, value) = (quoted(header.get(cell.column as usize)), quoted(row.text(cell)));
+            let message = format!(
+                "{key} holds {value}, not one value. Write a flat object for each row, as pandas does with \
+                 orient=\"records\", or leave the key out with --ignore"
+            );
+            return Err(name.error_at(row.line, message));
+        }
+    }
+    Ok(())
 }
 
 /// Such lines are not JSON, but they are not a table's header either, and the error should say so.

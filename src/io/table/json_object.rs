@@ -116,6 +116,20 @@ impl Scanner<'_> {
     }
 }
 
+/// What a list of at most one value holds, which is how tools write a single choice; `None` for other tokens.
+#[inline]
+pub fn unwrapped(text: &[u8], token: &Token) -> Option<Token> {
+    if token.is_string || text[token.range.start] != b'[' {
+        return None;
+    }
+    let mut scanner = Scanner { text: &text[..token.range.end], at: token.range.start + 1 };
+    if scanner.peek().ok()? == b']' {
+        return Some(Token { range: 0..0, ..*token });
+    }
+    let value = scanner.value().ok()?;
+    (scanner.peek().ok()? == b']').then_some(value)
+}
+
 /// Decodes a token's escapes in place, and returns where its text then is; `None` if one is not valid, or is NUL.
 #[inline]
 pub fn unescape(text: &mut [u8], token: &Token) -> Option<Range<usize>> {

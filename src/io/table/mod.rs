@@ -11,7 +11,8 @@ pub(super) use block::{Block, Cell, Row};
 pub(super) use sniff::Expected;
 
 use super::input::{Name, quoted};
-use super::{Input, TableOptions};
+use super::spelling::{match_names, number};
+use super::{Input, Na, TableOptions};
 use crate::annotations::TextTable;
 use crate::error::ensure;
 use crate::{Context, Error, Result, memory};
@@ -46,9 +47,12 @@ pub(super) struct Table<'a> {
     /// The line of the header, once there is one.
     pub header_line: u64,
     /// A row with fewer cells is an error.
-    pub least_width: u32,
-    /// Whether a row that repeats the header is left out, as where files were joined.
-    pub skips_repeated_headers: bool,
+    least_width: u32,
+    /// Whether each column is read, and whether those are that appear later.
+    used: (Vec<bool>, bool),
+    /// The columns of ids in which a bare `NA` is an empty cell.
+    na_columns: Vec<u32>,
+    skips_repeated_headers: bool,
     first_repeated_header: Option<u64>,
     /// The rows that have been split, and not yet consumed.
     ahead: Block,
@@ -57,6 +61,8 @@ pub(super) struct Table<'a> {
     /// Text that has been decoded and not yet split, and the line on which it starts.
     rest: Vec<u8>,
     line: u64,
+    /// The rows of empty cells that ended the last block.
+    empty_rows: u32,
 }
 
 impl<'a> Table<'a> {
@@ -83,6 +89,10 @@ impl<'a> Table<'a> {
             decoder.append(&mut rest, 1)?;
             lines += line_breaks(&rest[start..]);
         }
+        // NumPy writes a header as a comment.
+        if expected.numeric && rest.starts_with(b"# ") {
+            rest[0] = b' ';
+        }
         let (syntax, first_line) = if Json::recognises(&rest) {
             (Syntax::Json(Box::default()), 1)
         } else {
@@ -95,6 +105,8 @@ impl<'a> Table<'a> {
             header: TextTable::default(),
             header_line: first_line,
             least_width: 0,
+            used: (Vec::new(), false),
+            na_columns: Vec::new(),
             skips_repeated_headers: false,
             first_repeated_header: None,
             ahead: Block::default(),
@@ -102,6 +114,7 @@ impl<'a> Table<'a> {
             syntax,
             rest,
             line: 1,
+            empty_rows: 0,
         };
         let mut first = Block::default();
         while first.records.is_empty() {
@@ -153,6 +166,9 @@ impl<'a> Table<'a> {
             let message = format!("there are {width} columns, but the limit is {MAX_COLUMNS}");
             return Err(self.name.error_at(first.line, message));
         }
+        if is_header && sniff::has_row_names(first, self.ahead.rows().take(sniff::SAMPLE_ROWS).skip(1)) {
+            self.header.push(b"")?;
+        }
         let mut cells = first.cells.iter().peekable();
         for column in 0..width {
             match cells.next_if(|cell| cell.column == column) {
@@ -163,6 +179,46 @@ impl<'a> Table<'a> {
         self.header_line = first.line;
         self.ahead.records.drain(..usize::from(is_header));
         Ok(())
+    }
+
+    /// Whether each cell of the first rows in a column is one of `classes`, or nearly.
+    pub fn holds_only(&self, column: u32, classes: &TextTable) -> Result<bool> {
+        let found = match_names(self.sample().filter_map(|row| row.get(column)), classes)?;
+        Ok(!found.is_empty() && !found.contains(&None))
+    }
+
+    /// Every row must reach these columns, and hold no nested value in them.
+    pub fn require(&mut self, columns: &[u32]) -> Result<()> {
+        self.least_width = columns.iter().max().map_or(0, |last| last + 1);
+        let mut used = memory::zeroed(self.least_width as usize)?;
+        columns.iter().for_each(|&column| used[column as usize] = true);
+        self.refuse_nested(used, false);
+        Ok(())
+    }
+
+    /// No nested value may be in the columns that are `used`, nor if `later_ones`, in those that JSON adds later.
+    pub fn refuse_nested(&mut self, used: Vec<bool>, later_ones: bool) {
+        self.used = (used, later_ones);
+    }
+
+    /// Takes a bare `NA` for an empty cell if this column's other ids are quoted or numbers, as R writes them.
+    pub fn recognise_missing_ids(&mut self, column: u32, options: &TableOptions) {
+        let ids = self.sample().filter_map(|row| row.cell(column).map(|cell| (row.text(cell), cell.quoted)));
+        let mut others = ids.filter(|&id| id != (b"NA", false));
+        let stands_out =
+            others.clone().next().is_some() && others.all(|(id, quoted)| quoted || number(id).is_some());
+        drop(others);
+        if stands_out && options.na != Some(Na::Class) {
+            self.na_columns.push(column);
+        }
+    }
+
+    /// Leaves out the rows that repeat the header, as where files were joined.
+    pub fn skip_repeated_headers(&mut self) {
+        self.skips_repeated_headers = !self.is_json();
+        let mut ahead = std::mem::take(&mut self.ahead);
+        self.drop_repeated_headers(&mut ahead);
+        self.ahead = ahead;
     }
 
     /// Passes every block to each consumer, while the next one is read. Put the slowest consumer first.
@@ -208,6 +264,7 @@ impl<'a> Table<'a> {
             return Ok(false);
         }
         block.text.clear();
+        block.empty_rows = self.empty_rows;
         memory::reserve(&mut block.text, self.rest.len())?;
         block.text.append(&mut self.rest);
         // Doubling keeps the work on a long row linear.
@@ -226,13 +283,15 @@ impl<'a> Table<'a> {
         }
         memory::reserve(&mut self.rest, rest.len())?;
         self.rest.extend_from_slice(rest);
-        self.line = cursor.line;
+        (self.line, self.empty_rows) = (cursor.line, block.empty_rows);
         Ok(true)
     }
 
     fn check_rows(&mut self, block: &mut Block) -> Result<()> {
         if self.is_json() {
-            return Ok(());
+            let (used, later_ones) = &self.used;
+            let is_used = |column: u32| *used.get(column as usize).unwrap_or(later_ones);
+            return json::check_flat(&self.name, &self.header, block, is_used);
         }
         let (width, least) = (self.header.len() as u32, self.least_width);
         if let Some(row) = block.rows().find(|row| row.extent() > width || row.width < least) {
@@ -242,8 +301,14 @@ impl<'a> Table<'a> {
             let message = format!("this row has {count} {cells}, but line {first} has {width}{hint}");
             return Err(self.name.error_at(row.line, message));
         }
+        self.drop_repeated_headers(block);
+        block.drop_bare_na(&self.na_columns);
+        Ok(())
+    }
+
+    fn drop_repeated_headers(&mut self, block: &mut Block) {
         if self.skips_repeated_headers {
-            let Block { text, cells, records } = block;
+            let Block { text, cells, records, .. } = block;
             let names = self.header.iter().filter(|name| !name.is_empty());
             let first_name = names.clone().next().unwrap_or_default();
             records.retain(|record| {
@@ -254,7 +319,6 @@ impl<'a> Table<'a> {
                 !repeats
             });
         }
-        Ok(())
     }
 }
 

@@ -1,8 +1,10 @@
 //! Finds a table's delimiter and its first row, from the start of its text.
 
 use super::delimited::Delimited;
-use super::{Block, Cursor, Row};
+use super::{Block, Cell, Cursor, Row};
 use crate::io::input::Name;
+use crate::io::roles::Role;
+use crate::io::spelling::{counter_start, number};
 use crate::{Error, InstructionSet, Result, memory};
 
 /// The rows that are looked at. The header must be among them.
@@ -108,7 +110,29 @@ fn first_full_row(block: &Block) -> Option<Row<'_>> {
     };
     let first = block.rows().next()?;
     // Row names without a heading make the header one cell short. As a title, it would hand its place to data.
-    let is_short_header =
-        |full: &Row| full.line == first.line + 1 && first.cells.len() + 1 == typical && typical > 2;
+    let is_short_header = |full: &Row| {
+        full.line == first.line + 1 && first.cells.len() + 1 == typical && typical > 2 && !heads(*full, block)
+    };
     Some(block.rows().find(is_full).filter(|full| !is_short_header(full)).unwrap_or(first))
+}
+
+/// Whether a row looks like the header of those below: it starts with a name for ids, or has only words that they lack.
+fn heads(row: Row, block: &Block) -> bool {
+    let below = || block.rows().filter(|other| other.line > row.line);
+    let is_name = |cell: &Cell| {
+        let text = row.text(cell);
+        number(text).is_none() && below().all(|other| other.get(cell.column) != Some(text))
+    };
+    Role::Task.rank(row.text(&row.cells[0])).is_some()
+        || below().count() > 2 && row.cells.iter().take(SAMPLE_ROWS).all(is_name)
+}
+
+/// Whether each of `rows` starts with a name of its own that `header` has no cell for, as R writes tables.
+pub fn has_row_names<'a>(header: Row, rows: impl Iterator<Item = Row<'a>> + Clone) -> bool {
+    let names = || rows.clone().filter_map(|row| row.get(0));
+    let is_quoted = |row: Row| row.cell(0).is_some_and(|cell| cell.quoted);
+    rows.clone().all(|row| row.width == header.width + 1 && row.cell(0).is_some())
+        && rows.clone().any(|row| row.extent() > header.width)
+        && names().enumerate().all(|(at, name)| !names().take(at).any(|earlier| earlier == name))
+        && (rows.clone().all(is_quoted) || names().count() > 1 && counter_start(names()) == Some(1))
 }

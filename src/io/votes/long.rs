@@ -4,7 +4,8 @@ use super::VoteFile;
 use super::counts::CountReader;
 use crate::annotations::{TextColumnBuilder, check_row_count};
 use crate::io::input::quoted;
-use crate::io::labels::{LabelReader, LabelRules};
+use crate::io::labels::{LabelReader, LabelRules, may_be_missing};
+use crate::io::roles::Role;
 use crate::io::spelling::merge_accents;
 use crate::io::table::{Block, Row, Table};
 use crate::{Context, Result};
@@ -17,8 +18,9 @@ pub fn read(
     count: Option<u32>,
 ) -> Result<VoteFile> {
     let name = rules.name;
-    table.least_width = 1 + task.max(worker).max(label);
-    table.skips_repeated_headers = true;
+    table.require(&[task, worker, label])?;
+    table.skip_repeated_headers();
+    [task, worker].into_iter().for_each(|column| table.recognise_missing_ids(column, rules.options));
     let (mut tasks, mut workers) = (TextColumnBuilder::default(), TextColumnBuilder::default());
     let (mut labels, mut counts) = (LabelReader::default(), count.map(CountReader::new));
     for builder in [&mut tasks, &mut workers, &mut labels.builder] {
@@ -36,11 +38,11 @@ pub fn read(
             if has_ids(&row) {
                 labels.push(row, row.cell(label))?;
                 counts.as_mut().map_or(Ok(()), |counts| counts.push(row))?;
-            } else if let Some(text) = row.get(label) {
+            } else if let Some(text) = row.get(label).filter(|text| !may_be_missing(text)) {
                 let lacking = if row.cell(task).is_none() { "task" } else { "worker" };
-                return Err(
-                    name.error_at(row.line, format_args!("the label {} has no {lacking}", quoted(text)))
-                );
+                let message =
+                    format!("the label {} has no {lacking}: that cell is empty, or a bare NA", quoted(text));
+                return Err(name.error_at(row.line, message));
             } else if let Some(text) = row.get(task) {
                 idle_tasks.code(text)?;
             }
@@ -57,6 +59,19 @@ pub fn read(
     let (tasks, workers) = (finish(tasks)?, finish(workers)?);
 
     let column_name = |column: u32| quoted(table.header.get(column as usize));
+    if tasks.ids().len() == 1
+        && workers.codes().len() > workers.ids().len()
+        && rules.options.task_column.is_none()
+    {
+        let is_rival = |&(column, name): &(u32, &[u8])| column != task && Role::Task.rank(name).is_some();
+        if let Some((rival, _)) = (0..).zip(table.header.iter()).find(is_rival) {
+            let [task, rival] = [task, rival].map(column_name);
+            let message = format!(
+                "{task} is the same in every row, so the task could be {rival}; choose with --task-column"
+            );
+            return Err(name.error_at(table.header_line, message));
+        }
+    }
     let [task, worker, label] = [task, worker, label].map(column_name);
     let mut description = format!("tasks in {task}, workers in {worker}, labels in {label}");
     let counts = match counts.map(|counts| counts.finish(&tasks)).transpose()?.zip(count.map(column_name)) {

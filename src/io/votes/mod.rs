@@ -1,17 +1,19 @@
 //! Reads a crowd's votes from a long table or a wide one.
 
 mod counts;
+mod footer;
 mod long;
 mod raters;
+mod shapes;
 mod wide;
 
 use super::input::{Name, quoted};
 use super::labels::{LabelRules, text_of};
 use super::roles::{Role, Roles, is_called};
-use super::spelling::loose;
+use super::spelling::{loose, spelt};
 use super::table::{Expected, Row, Table};
 use super::{Input, TableOptions};
-use crate::annotations::{Annotations, Column, Ids, TextColumnBuilder};
+use crate::annotations::{Annotations, Column, Ids, Names, TextColumnBuilder, TextTable};
 use crate::{Context, MISSING, Result};
 
 /// The votes in a file, as three columns of text ids.
@@ -43,6 +45,27 @@ pub fn read_votes(
     options: &TableOptions,
     known_classes: Option<&Ids>,
 ) -> Result<VoteFile> {
+    read(context, input, options, known_classes, None)
+}
+
+/// Reads votes for a model with these `names` to label. Its workers' columns are raters', and a label that is not
+/// one of its classes is an error.
+pub fn read_votes_for_model(
+    context: &mut Context,
+    input: Input,
+    options: &TableOptions,
+    names: &Names,
+) -> Result<VoteFile> {
+    read(context, input, options, Some(&names.classes), Some(&spelt(&names.workers)?))
+}
+
+fn read(
+    context: &mut Context,
+    input: Input,
+    options: &TableOptions,
+    known_classes: Option<&Ids>,
+    model_workers: Option<&TextTable>,
+) -> Result<VoteFile> {
     const NEEDED: [Role; 3] = [Role::Task, Role::Worker, Role::Label];
     let is_header = |row: Row| match options.raters.first() {
         Some(rater) => row.texts().any(|name| is_called(name, rater)),
@@ -50,6 +73,9 @@ pub fn read_votes(
     };
     let mut table =
         Table::open(context, input, options, &Expected { is_header: &is_header, numeric: false })?;
+    if options.header == Some(false) {
+        shapes::refuse_plain_header(&table)?;
+    }
     table.take_header(options.header != Some(false))?;
 
     let is_named = |role: Role| role.chosen(options).is_some() || role.is_among(table.header.iter(), options);
@@ -65,7 +91,13 @@ pub fn read_votes(
             is_hinted || is_named(Role::Worker) && is_named(Role::Label)
         });
     let name = table.name.clone();
-    let rules = LabelRules { name: &name, options, known: known_classes };
+    let known = known_classes.map(spelt).transpose()?;
+    let rules = LabelRules {
+        name: &name,
+        options,
+        known: known.as_ref(),
+        closed_by: model_workers.map(|_| "the model"),
+    };
     let votes = if is_long {
         let mut roles = Roles::new(&table, options, true)?;
         let mut columns = [0; 3];
@@ -79,9 +111,12 @@ pub fn read_votes(
             };
         }
         let count = if roles.has_sure_count() { roles.find(Role::Count)? } else { None };
+        if is_numbered {
+            shapes::warn_if_wide(context, &table, columns);
+        }
         long::read(context, table, rules, columns, count)?
     } else {
-        wide::read(context, table, rules)?
+        wide::read(context, table, rules, model_workers)?
     };
     if votes.labels.codes().iter().all(|&label| label == MISSING) {
         return Err(name.error(format_args!("there are no votes ({})", votes.description)));

@@ -2,16 +2,18 @@
 
 use super::VoteFile;
 use super::counts::CountReader;
-use super::raters::share_labels;
-use crate::annotations::{Column, MAX_IDS, TextColumnBuilder};
+use super::footer::Footer;
+use super::raters;
+use super::shapes::{self, neither_shape};
+use crate::annotations::{Column, MAX_IDS, TextColumnBuilder, TextTable};
 use crate::error::ensure;
 use crate::io::TableOptions;
 use crate::io::input::{listed, quoted};
 use crate::io::labels::{LabelReader, LabelRules};
-use crate::io::roles::{Role, Roles};
-use crate::io::spelling::{loose, merge_accents, plain_name};
-use crate::io::table::{Block, Row, Table};
-use crate::{Context, Error, Result, memory};
+use crate::io::roles::{Role, Roles, is_unnamed};
+use crate::io::spelling::{loose, match_names, merge_accents, number, stem_and_number};
+use crate::io::table::{Block, Table};
+use crate::{Context, Result, memory};
 
 /// The cells that may be votes.
 #[derive(Default)]
@@ -21,19 +23,43 @@ struct Cells {
     columns: Vec<i32>,
 }
 
-pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Result<VoteFile> {
+pub fn read(
+    context: &mut Context,
+    mut table: Table,
+    rules: LabelRules,
+    model_workers: Option<&TextTable>,
+) -> Result<VoteFile> {
     let LabelRules { name, options, .. } = rules;
-    let Plan { task, count, candidates } = Plan::new(&table, options)?;
+    // A row of votes can be the same as a header of numbers.
+    if table.header.iter().any(|name| !name.is_empty() && number(name).is_none())
+        && !shapes::are_named_as_labels(&table, &memory::collect(0..table.header.len() as u32)?)?
+    {
+        table.skip_repeated_headers();
+    }
+    let Plan { task, count, candidates } =
+        Plan::new(context, &table, options, &veterans(&table, model_workers)?)?;
+    // In JSON, a rater's key can first appear late.
+    let is_candidate = |column: usize| *candidates.get(column).unwrap_or(&options.raters.is_empty());
+    let used = (0..).zip(&candidates).map(|(column, &is_candidate)| is_candidate || task == Some(column));
+    table.refuse_nested(memory::collect(used)?, options.raters.is_empty());
+    task.inspect(|&task| table.recognise_missing_ids(task, options));
     let is_declared = options.wide || !options.raters.is_empty();
     let (mut tasks, mut cells) = (TextColumnBuilder::default(), Cells::default());
     let mut counts = count.map(CountReader::new);
-    let (mut repeat, mut totals) = (None, Totals::default());
+    let (mut repeat, mut footer) = (None, Footer::default());
     let mut read_tasks = |block: &Block| {
         for row in block.rows() {
-            totals.note(row);
             let index = tasks.codes().len();
+            footer.note(row, task.and_then(|column| row.get(column)));
             match task.map(|column| row.get(column)) {
-                None => tasks.push(Some(index.to_string().as_bytes()))?,
+                None => {
+                    // A row's place is its only id, so an empty one keeps its number. Patterns have no place.
+                    let first = tasks.texts().len();
+                    let number = first + if count.is_none() { row.empty_rows_before as usize } else { 0 };
+                    (first..number)
+                        .try_for_each(|empty| tasks.code(empty.to_string().as_bytes()).map(drop))?;
+                    tasks.push(Some(number.to_string().as_bytes()))?
+                }
                 Some(None) => return Err(name.error_at(row.line, "this row has no task")),
                 Some(text) => tasks.push(text)?,
             }
@@ -47,10 +73,7 @@ pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Resul
     let (mut n_rows, mut first_short_row, width) = (0, None, table.header.len());
     let mut read_cells = |block: &Block| {
         for row in block.rows() {
-            // In JSON, a rater's key can first appear late.
-            let is_candidate =
-                |column| *candidates.get(column as usize).unwrap_or(&options.raters.is_empty());
-            for cell in row.cells.iter().filter(|cell| is_candidate(cell.column)) {
+            for cell in row.cells.iter().filter(|cell| is_candidate(cell.column as usize)) {
                 cells.labels.push(row, Some(cell))?;
                 memory::push(&mut cells.rows, n_rows as i32)?;
                 memory::push(&mut cells.columns, cell.column as i32)?;
@@ -69,18 +92,29 @@ pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Resul
     if let Some((line, task)) = repeat.filter(|_| !is_declared) {
         return Err(neither_shape(&table, &format!("line {line} repeats the task {task}")));
     }
-    if let Some(line) = totals.last_line.filter(|_| !is_declared) {
-        return Err(
-            name.error_at(line, "this looks like a row of totals; remove it, or pass --wide if it is a task")
-        );
-    }
+    let refuse_footer = |line: Option<u64>| match line.filter(|_| !options.wide) {
+        Some(line) => {
+            Err(name
+                .error_at(line, "this looks like a row of totals; remove it, or pass --wide if it is a task"))
+        }
+        None => Ok(()),
+    };
+    refuse_footer(footer.total())?;
     if let Some(line) = first_short_row {
         name.warn(
             context,
             format_args!("line {line} has fewer cells than the header; the rest count as empty"),
         );
     }
-    let raters = choose_raters(context, &table, options, &candidates, &cells)?;
+    let mut raters = memory::collect((0..table.header.len()).map(is_candidate))?;
+    if options.raters.is_empty() {
+        let known = [&raters[..], &veterans(&table, model_workers)?];
+        raters = raters::choose(context, &table, rules, known, (&cells.labels.builder, &cells.columns))?;
+        shapes::refuse_pairs(&table, &raters)?;
+    }
+    refuse_footer(
+        footer.figures(&TextTable::from_texts(cells.labels.builder.texts())?, cells.votes(&raters))?,
+    )?;
     merge_accents(&mut tasks)?;
     let tasks = tasks.finish(context)?;
     let counts = counts.map(|counts| counts.finish(&tasks)).transpose()?.transpose();
@@ -103,7 +137,21 @@ pub fn read(context: &mut Context, mut table: Table, rules: LabelRules) -> Resul
     Ok(VoteFile { tasks, workers, labels, counts, description })
 }
 
+/// Whether each column has the name of one of a model's workers.
+fn veterans(table: &Table, workers: Option<&TextTable>) -> Result<Vec<bool>> {
+    let found = match_names(table.header.iter(), workers.unwrap_or(&TextTable::default()))?;
+    memory::collect(found.iter().map(Option::is_some))
+}
+
 impl Cells {
+    /// The row and the label's number of each of the raters' cells.
+    fn votes(&self, raters: &[bool]) -> impl Iterator<Item = (usize, usize)> {
+        let cells = self.rows.iter().zip(self.labels.builder.codes()).zip(&self.columns);
+        cells
+            .filter(|&(_, &column)| raters[column as usize])
+            .map(|((&row, &label), _)| (row as usize, label as usize))
+    }
+
     /// Keeps the raters' cells, given the task of each row and the worker of each column.
     fn into_votes(
         self,
@@ -137,7 +185,7 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(table: &Table, options: &TableOptions) -> Result<Self> {
+    fn new(context: &mut Context, table: &Table, options: &TableOptions, veterans: &[bool]) -> Result<Self> {
         let mut roles = Roles::new(table, options, true)?;
         let mut candidates = memory::filled(table.header.len(), options.raters.is_empty())?;
         for rater in &options.raters {
@@ -151,14 +199,27 @@ impl Plan {
             .any(|name| Role::Task.rank(name).is_some() || name.eq_ignore_ascii_case(b"m"));
         let count =
             if is_unlike_patterns && !roles.has_sure_count() { None } else { roles.find(Role::Count)? };
-        let task = match roles.find(Role::Task)? {
-            None if !candidates.is_empty() && roles.is_free(0) && first_column_names_rows(table)? => {
-                Some(roles.take(0))
-            }
-            task => task,
-        };
-        if options.raters.is_empty() {
-            (0..).zip(&mut candidates).for_each(|(column, candidate)| *candidate = roles.is_free(column));
+        let named = roles.find(Role::Task)?;
+        let may_guess = named.is_none() && veterans.first() == Some(&false) && roles.is_free(0);
+        let task = if may_guess && first_column_names_rows(table)? { Some(roles.take(0)) } else { named };
+        if !options.raters.is_empty() {
+            return Ok(Self { task, count, candidates });
+        }
+        (0..).zip(&mut candidates).for_each(|(column, candidate)| *candidate = roles.is_free(column));
+        let columns =
+            memory::collect((0..candidates.len() as u32).filter(|&column| candidates[column as usize]))?;
+        let is_sure_header = options.header.is_some()
+            || table.is_json()
+            || named.or(count).is_some()
+            || veterans.contains(&true)
+            || table.header.iter().next().is_some_and(is_unnamed);
+        if !is_sure_header && shapes::are_named_as_labels(table, &columns)? {
+            shapes::doubt_header(context, table, &columns)?;
+        }
+        if !options.wide && !veterans.contains(&true) {
+            shapes::refuse_tallies(table, &columns)?;
+            task.filter(|_| named.is_none())
+                .map_or(Ok(()), |task| shapes::doubt_orientation(context, table, task))?;
         }
         Ok(Self { task, count, candidates })
     }
@@ -166,7 +227,7 @@ impl Plan {
 
 /// Whether the first column has no name, or holds mostly values that the others lack.
 fn first_column_names_rows(table: &Table) -> Result<bool> {
-    if matches!(&*plain_name(table.header.get(0)), "" | "unnamed0") {
+    if is_unnamed(table.header.get(0)) {
         return Ok(true);
     }
     let (mut values, mut firsts) = (TextColumnBuilder::default(), TextColumnBuilder::default());
@@ -178,70 +239,8 @@ fn first_column_names_rows(table: &Table) -> Result<bool> {
     let (labels, distinct, rows) = (values.texts().len(), firsts.texts().len(), table.sample().len());
     values.extend(firsts.texts().map(Some))?;
     let own = values.texts().len() - labels;
+    let mut stems = table.header.iter().map(|name| Some(stem_and_number(name)?.0));
+    let is_named_as_next = stems.next().flatten().is_some_and(|stem| stems.next() == Some(Some(stem)));
     // Numbered rows can share their first few numbers with the labels.
-    Ok(own > 1 && 2 * own > distinct || distinct == rows && (own > 0 || rows > 8))
-}
-
-/// Finds a spreadsheet's row of totals: the last row, and the only one that starts with such a word.
-#[derive(Default)]
-struct Totals {
-    rows: usize,
-    last_line: Option<u64>,
-}
-
-impl Totals {
-    fn note(&mut self, row: Row) {
-        let start = row.text(&row.cells[0]);
-        let is_total = ["total", "totals", "sum", "grand total"]
-            .iter()
-            .any(|word| start.eq_ignore_ascii_case(word.as_bytes()));
-        self.rows += usize::from(is_total);
-        self.last_line = (is_total && self.rows == 1).then_some(row.line);
-    }
-}
-
-/// Whether each column is a rater's.
-fn choose_raters(
-    context: &mut Context,
-    table: &Table,
-    options: &TableOptions,
-    candidates: &[bool],
-    cells: &Cells,
-) -> Result<Vec<bool>> {
-    let width = table.header.len();
-    let is_candidate = |column: usize| *candidates.get(column).unwrap_or(&options.raters.is_empty());
-    if !options.raters.is_empty() {
-        return memory::collect((0..width).map(is_candidate));
-    }
-    let roles = Roles::new(table, options, true)?;
-    let mut raters = share_labels(&cells.labels.builder, &cells.columns, width)?;
-    if options.wide && raters.iter().enumerate().all(|(column, &shares)| !shares || !is_candidate(column)) {
-        raters.fill(true);
-    }
-    let is_open = |column: usize| is_candidate(column) && roles.is_free(column as u32);
-    for (column, (is_rater, name)) in raters.iter_mut().zip(table.header.iter()).enumerate() {
-        *is_rater &= is_open(column) && !name.is_empty() && Role::Gold.rank(name).is_none();
-    }
-    if raters.iter().filter(|&&is_rater| is_rater).count() < if options.wide { 1 } else { 2 } {
-        return Err(neither_shape(table, "no two columns have labels in common"));
-    }
-    let others = (0..width).filter(|&column| is_open(column) && !raters[column]);
-    if others.clone().next().is_some() {
-        let names = listed(others.map(|column| table.header.get(column)));
-        table.name.warn(
-            context,
-            format_args!("left out as not a rater's: {names}; --raters or --ignore settles it"),
-        );
-    }
-    Ok(raters)
-}
-
-fn neither_shape(table: &Table, cause: &str) -> Error {
-    let message = format!(
-        "the columns are {}. None is named worker or label, and they do not look like one for each rater, \
-         since {cause}. Name them with --task-column, --worker-column and --label-column, or with --raters; \
-         pass --no-header if this line is data",
-        listed(table.header.iter())
-    );
-    table.name.error_at(table.header_line, message)
+    Ok(own > 1 && 2 * own > distinct || distinct == rows && (own > 0 && !is_named_as_next || rows > 8))
 }

@@ -98,6 +98,21 @@ Examples:
 }
 
 impl Command {
+    /// Refuses a flag that would do nothing.
+    pub fn check(&self) -> Result<(), String> {
+        let table = match self {
+            Self::Aggregate(Aggregate { fit, .. }) | Self::Workers(Workers { fit, .. })
+                if fit.probs.is_none() =>
+            {
+                &fit.table
+            }
+            Self::Predict(Predict { table, .. }) => table,
+            _ => return Ok(()),
+        };
+        let message = "--classes names the columns of --probs, which is not given";
+        if table.options().classes.is_empty() { Ok(()) } else { Err(message.into()) }
+    }
+
     /// The files that it reads, and those that it writes besides the results.
     pub fn paths(&self) -> (Vec<&Path>, Vec<&Path>) {
         fn given<'a>(paths: &[Option<&'a PathBuf>]) -> Vec<&'a Path> {
@@ -131,7 +146,7 @@ pub struct Aggregate {
     /// Save the model, for `predict`
     #[arg(long, value_name = "MODEL", value_parser = file_name)]
     pub save: Option<PathBuf>,
-    /// Score the result against these true labels, which the fit does not see
+    /// Score the result against these true labels, leaving out the tasks in --gold
     #[arg(long, value_name = "FILE")]
     pub score: Option<PathBuf>,
     #[command(flatten)]

@@ -74,6 +74,11 @@ impl AnyTable {
 }
 
 impl VoteTable {
+    /// For the files beside the votes, to which the flags about a header and a delimiter do not apply.
+    pub fn options_for_other_files(&self) -> TableOptions {
+        TableOptions { header: None, delimiter: None, ..self.options() }
+    }
+
     pub fn options(&self) -> TableOptions {
         TableOptions {
             worker_column: self.worker_column.clone(),

@@ -78,6 +78,14 @@ pub fn delimiter(text: &str) -> Result<u8, String> {
 }
 
 pub fn encoding(label: &str) -> Result<String, String> {
+    let label = match &*label.to_lowercase().replace('_', "-") {
+        "utf-8-sig" => "utf-8",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        _ => label,
+    };
     // Python spells them latin-1, utf_8 and utf-16-le.
     let spellings = [
         label.to_owned(),

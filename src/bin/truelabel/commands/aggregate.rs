@@ -1,6 +1,6 @@
 //! `aggregate`: a label for each task.
 
-use super::{Crowd, Run, crowd};
+use super::{Crowd, Run};
 use crate::arguments::Aggregate;
 use crate::names::{counted, in_order, percent};
 use crate::{files, report};
@@ -9,15 +9,16 @@ use truelabel::dawid_skene::Posteriors;
 use truelabel::{Result, memory, quality};
 
 pub fn aggregate(mut run: Run, arguments: &Aggregate) -> Result<()> {
-    let crowd = Crowd::fit(&mut run, &arguments.fit)?;
+    let crowd = Crowd::fit(&mut run, &arguments.fit, arguments.score.as_deref())?;
     let model = &crowd.model;
-    if let Some(path) = &arguments.score {
-        let gold = crowd::gold(run.context, path, &arguments.fit, &model.names().classes)?;
-        let scores = quality::score(run.context, model, &gold)?;
+    if let Some(gold) = &crowd.held_out {
+        let scores = quality::score(run.context, model, gold)?;
         let (accuracy, tasks) = (percent(scores.accuracy), counted(scores.n_tasks, "task"));
         let (f1, log_loss) = (scores.macro_f1, scores.log_loss);
-        run.terminal
-            .say("score", &format!("{accuracy} of {tasks} right, macro F1 {f1:.3}, log-loss {log_loss:.3}"));
+        run.terminal.answer(
+            "score",
+            &format!("{accuracy} of {tasks} right, macro F1 {f1:.3}, log-loss {log_loss:.3}"),
+        );
     }
     if let Some(path) = &arguments.save {
         files::write(Some(path), |writer| model.write_to(writer))?;

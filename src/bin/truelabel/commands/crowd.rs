@@ -1,16 +1,16 @@
 //! From a file of votes to a fitted model and its summary, for the commands that need one.
 
-use super::{Run, blame};
+use super::{Run, blame, gold};
 use crate::arguments::{ESTIMATORS, Fit, name_of};
 use crate::files;
 use crate::names::{counted, percent, short, top};
 use std::path::Path;
-use truelabel::annotations::{Annotations, Id, Ids};
+use truelabel::annotations::{Annotations, Ids};
 use truelabel::dawid_skene::{self, Classifier, Estimator, FitOptions, Gold, Model};
-use truelabel::io::{TableOptions, VoteFile, align_probabilities, read_gold, read_probabilities, read_votes};
+use truelabel::io::{VoteFile, align_probabilities, match_names, read_probabilities, read_votes, spelt};
 use truelabel::noise::Probabilities;
 use truelabel::quality::{self, Agreement, AgreementOptions, IntervalOptions, Intervals, WorkerQuality};
-use truelabel::{Context, Error, Layout, Result, memory};
+use truelabel::{Context, Error, Layout, Result, Warning, memory};
 
 /// The most classes or workers that a line of the summary names.
 const NAMED: usize = 6;
@@ -52,11 +52,17 @@ pub struct Crowd<'a> {
     pub workers: Vec<WorkerQuality>,
     /// Krippendorff's alpha, if the votes define it.
     pub agreement: Option<f64>,
+    /// True labels that the fit has not seen.
+    pub held_out: Option<Gold>,
     known: Known,
 }
 
 impl<'a> Crowd<'a> {
-    pub fn fit(Run { context, terminal, .. }: &mut Run, arguments: &'a Fit) -> Result<Self> {
+    pub fn fit(
+        Run { context, terminal, .. }: &mut Run,
+        arguments: &'a Fit,
+        score: Option<&Path>,
+    ) -> Result<Self> {
         let mut votes = read_votes(context, files::open(&arguments.file)?, &arguments.table.options(), None)?;
         terminal.say("columns", &votes.description);
         let classifier = arguments
@@ -64,20 +70,21 @@ impl<'a> Crowd<'a> {
             .as_deref()
             .map(|path| classifier(context, path, arguments, &mut votes))
             .transpose()?;
-        let classes = votes.labels.ids();
-        let known = Known {
-            gold: arguments
-                .gold
-                .as_deref()
-                .map(|path| gold(context, path, arguments, classes))
-                .transpose()?,
-            prior: (!arguments.prior.is_empty()).then(|| prior(&arguments.prior, classes)).transpose()?,
-            counts: votes.counts.take(),
-            classifier,
-        };
-        let annotations = votes.annotations(context)?;
+        let (annotations, counts) = (votes.annotations(context)?, votes.counts.take());
         drop(votes);
+        let names = annotations.names();
+        let [gold, held_out] = gold::read(context, arguments, score, names)?;
+        let prior =
+            (!arguments.prior.is_empty()).then(|| prior(&arguments.prior, &names.classes)).transpose()?;
+        let known = Known { gold, prior, counts, classifier };
         terminal.say("read", &sizes(&annotations));
+        if let Some(counts) = &known.counts {
+            terminal.say(
+                "counts",
+                &format!("they stand for {}", counted(counts.iter().sum::<f64>().round() as usize, "task")),
+            );
+        }
+        warn_of_odd_votes(context, &annotations, arguments.estimator);
 
         let model = dawid_skene::fit(context, &annotations, &known.options(arguments))?;
         let workers = quality::worker_report(context, &model)?;
@@ -86,7 +93,7 @@ impl<'a> Crowd<'a> {
             Err(Error::InvalidArgument(_)) => None,
             alpha => Some(alpha?),
         };
-        let crowd = Self { arguments, annotations, model, workers, agreement, known };
+        let crowd = Self { arguments, annotations, model, workers, agreement, held_out, known };
         terminal.say("fit", &crowd.convergence());
         if arguments.probs.is_some() {
             terminal
@@ -180,10 +187,28 @@ pub fn class_shares(shares: &[f64], name: &dyn Fn(usize) -> String) -> String {
     parts.join(", ")
 }
 
-pub fn gold(context: &mut Context, path: &Path, arguments: &Fit, classes: &Ids) -> Result<Gold> {
-    let options = TableOptions { delimiter: None, ..arguments.table.options() };
-    let [tasks, labels] = read_gold(context, files::open(path)?, &options, Some(classes))?;
-    Gold::new(context, tasks, labels)
+/// What is legal, but more often comes from a wrong column or a file that was joined to itself.
+fn warn_of_odd_votes(context: &mut Context, annotations: &Annotations, estimator: Estimator) {
+    if annotations.n_classes() == 1 {
+        let class = annotations.names().classes.get(0).quoted(0);
+        context.warn(
+            Warning::OddInput,
+            format!("every vote is {class}; if the labels are elsewhere, pass --label-column"),
+        );
+    }
+    // A task's votes are in the order of their workers.
+    let worker = |vote: u32| annotations.pairs().workers()[vote as usize];
+    let repeats_in = |votes: &[u32]| votes.windows(2).filter(|two| worker(two[0]) == worker(two[1])).count();
+    let repeats = annotations.votes().tasks().map(|(_, votes)| repeats_in(votes)).sum();
+    if repeats > 0 {
+        let fate =
+            if estimator == Estimator::Robust { "a worker counts once on a task" } else { "each counts" };
+        let votes = counted(repeats, "vote");
+        context.warn(
+            Warning::OddInput,
+            format!("{votes} came from a worker who had already voted on the task; {fate}"),
+        );
+    }
 }
 
 /// Also adds the classifier's own tasks and classes to `votes`.
@@ -193,9 +218,7 @@ fn classifier(
     arguments: &Fit,
     votes: &mut VoteFile,
 ) -> Result<Classifier> {
-    // The flags about a header and a delimiter are the votes'.
-    let options = TableOptions { header: None, delimiter: None, ..arguments.table.options() };
-    let file = read_probabilities(context, files::open(path)?, &options)?;
+    let file = read_probabilities(context, files::open(path)?, &arguments.table.options_for_other_files())?;
     let (rows, classes) = (file.rows, file.classes);
     // Checked in the file's order first, so that an error names the file's row.
     context.layout = file.layout;
@@ -210,10 +233,16 @@ fn classifier(
 fn prior(shares: &[(String, f64)], classes: &Ids) -> Result<Vec<f64>> {
     let fault = |cause: String| Error::InvalidArgument(format!("--prior {cause}"));
     let mut prior = memory::filled(classes.len(), f64::NAN)?;
-    for (name, share) in shares {
-        let class = classes.find(Id::Text(name.as_bytes()));
-        let class =
-            class.ok_or_else(|| fault(format!("names the class {name:?}, which the votes do not have")))?;
+    let found = match_names(shares.iter().map(|share| share.0.as_bytes()), &spelt(classes)?)?;
+    for ((name, share), class) in shares.iter().zip(found) {
+        let Some(class) = class.map(|class| class as usize) else {
+            let known: Vec<_> = classes.iter().take(2 * NAMED).map(|class| class.quoted(0)).collect();
+            let more = if known.len() < classes.len() { " and more" } else { "" };
+            return Err(fault(format!(
+                "names the class {name:?}, but the votes have {}{more}",
+                known.join(", ")
+            )));
+        };
         if !std::mem::replace(&mut prior[class], *share).is_nan() {
             return Err(fault(format!("names the class {name:?} twice")));
         }

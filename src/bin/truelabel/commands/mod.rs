@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod crowd;
+mod gold;
 mod noise;
 mod predict;
 mod workers;

@@ -5,10 +5,10 @@ use super::{Run, blame};
 use crate::arguments::{ExampleTables, FILTERS, Issues, Noise, name_of};
 use crate::names::{counted, percent, short};
 use crate::{files, report};
-use truelabel::Result;
 use truelabel::annotations::Id;
 use truelabel::io::{ExampleFiles, read_examples};
-use truelabel::noise::{Examples, IssueOptions, LatentOptions, Summary};
+use truelabel::noise::{Examples, IssueOptions, LatentOptions, Matrix, Summary};
+use truelabel::{Result, Warning};
 
 pub fn issues(mut run: Run, arguments: &Issues) -> Result<()> {
     let files = read(&mut run, &arguments.files)?;
@@ -20,6 +20,7 @@ pub fn issues(mut run: Run, arguments: &Issues) -> Result<()> {
         (percent(issues.len() as f64 / examples.rows() as f64), name_of(FILTERS, options.filter));
     run.terminal.say("flagged", &format!("{} ({share}), by {filter}", counted(issues.len(), "label")));
     let (latent, joint) = examples.estimate_latent(run.context, &LatentOptions::default())?;
+    warn_if_unrelated(&mut run, &joint, examples.classes());
     let summary = Summary::new(run.context, &joint, Some(examples.rows()))?;
     summarise(&run, &files, &latent.py, &summary)?;
     if let Some(path) = &arguments.report {
@@ -52,6 +53,7 @@ pub fn noise(mut run: Run, arguments: &Noise) -> Result<()> {
     let options =
         LatentOptions { py_method: arguments.py_method, converge: arguments.converge, ..Default::default() };
     let (latent, joint) = examples.estimate_latent(run.context, &options)?;
+    warn_if_unrelated(&mut run, &joint, examples.classes());
     summarise(&run, &files, &latent.py, &Summary::new(run.context, &joint, Some(examples.rows()))?)?;
     let header = ["true", "given", "prior", "noise", "inverse_noise", "count"].map(String::from);
     let k = examples.classes();
@@ -82,6 +84,19 @@ fn check<'a>(run: &mut Run, arguments: &ExampleTables, files: &'a ExampleFiles) 
     run.context.layout = probabilities.layout;
     Examples::new(run.context, &files.labels, probabilities.values.floats(), probabilities.classes)
         .map_err(|error| blame(&arguments.probs, error))
+}
+
+/// Warns unless Cohen's kappa of the confident joint is clearly above 0.
+fn warn_if_unrelated(run: &mut Run, joint: &Matrix, classes: usize) {
+    let given = |class: usize| joint.row(class).iter().sum::<f64>();
+    let found = |class: usize| (0..classes).map(|row| joint.row(row)[class]).sum::<f64>();
+    let total: f64 = (0..classes).map(given).sum();
+    let agreed: f64 = (0..classes).map(|class| joint.row(class)[class]).sum();
+    let by_chance = (0..classes).map(|class| given(class) * found(class)).sum::<f64>() / total;
+    if (agreed - by_chance) / (total - by_chance) < (2.0 / total.sqrt()).min(0.25) {
+        let message = "the classifier agrees with the labels no better than chance; are the rows and the classes in the same order in both files?";
+        run.context.warn(Warning::OddInput, message);
+    }
 }
 
 fn summarise(run: &Run, files: &ExampleFiles, prior: &[f64], summary: &Summary) -> Result<()> {

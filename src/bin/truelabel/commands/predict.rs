@@ -7,7 +7,7 @@ use crate::files;
 use crate::names::counted;
 use truelabel::annotations::{Column, Ids};
 use truelabel::dawid_skene::Model;
-use truelabel::io::read_votes;
+use truelabel::io::read_votes_for_model;
 use truelabel::{Context, Error, Result, memory};
 
 pub fn predict(mut run: Run, arguments: &Predict) -> Result<()> {
@@ -17,7 +17,7 @@ pub fn predict(mut run: Run, arguments: &Predict) -> Result<()> {
     run.terminal
         .say("model", &format!("{} estimator, {workers}, {classes}", name_of(ESTIMATORS, model.estimator())));
     let (input, options) = (files::open(&arguments.file)?, arguments.table.options());
-    let mut votes = read_votes(run.context, input, &options, Some(&known.classes))?;
+    let mut votes = read_votes_for_model(run.context, input, &options, known)?;
     run.terminal.say("columns", &votes.description);
     votes.workers = like(run.context, votes.workers, &known.workers, "worker")?;
     votes.labels = like(run.context, votes.labels, &known.classes, "label")?;

@@ -17,7 +17,7 @@ const COLUMNS: [&str; 8] = [
 ];
 
 pub fn workers(mut run: Run, arguments: &Workers) -> Result<()> {
-    let crowd = Crowd::fit(&mut run, &arguments.fit)?;
+    let crowd = Crowd::fit(&mut run, &arguments.fit, None)?;
     let names = crowd.model.names();
     let intervals = crowd.intervals(run.context)?;
     let originals = crowd.near_copies(run.context)?;

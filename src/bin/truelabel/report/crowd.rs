@@ -52,9 +52,11 @@ pub fn of_crowd(context: &mut Context, crowd: &Crowd) -> Result<Page> {
         sections.push(tasks.wide());
     }
 
+    let votes = crowd.annotations.votes().tasks().map(|(task, votes)| votes.len() as f64 * crowd.count(task));
+    let tasks = (0..model.n_tasks()).map(|task| crowd.count(task));
     let mut facts = vec![
-        (grouped(crowd.annotations.votes().len()), "votes"),
-        (grouped(model.n_tasks()), "tasks"),
+        (grouped(votes.sum::<f64>().round() as usize), "votes"),
+        (grouped(tasks.sum::<f64>().round() as usize), "tasks"),
         (grouped(model.n_workers()), "workers"),
         (grouped(model.n_classes()), "classes"),
     ];
