@@ -6,7 +6,10 @@ mod harness;
 use crate::support::npy;
 use harness::{options, read_all};
 
-const SEEDS: [&str; 10] = [
+const SEEDS: [&str; 13] = [
+    "\"task\"\t\"worker\"\t\"label\"\n\"1\"\t1\tNA\tNA\n\"2\"\t1\t2\tTRUE\n",
+    ",class_2,class_1,class_0\n1,0.5,0.5,0\n0,0,0,1\n",
+    "{\"id\":1,\"user\":2,\"label\":[\"1\"]}\n{\"id\":0,\"user\":2,\"label\":[]}\n",
     "task,worker,label,count\n1,é,cat,2\n1,\"b\"\"\",dog,2\n0,\"c\nd\",NA,1\n",
     "Title\r\n\r\nitem;rater;answer\r\n0;a;0\r\n1;b;1\r\n;;\r\n",
     "task\tx\ty\tn\nt1\t0\t0\t3\nt2\t\t1\t1\nt3\t1\t0\t2\n",

@@ -83,7 +83,7 @@ fn a_footer_is_not_a_task() {
     }
     refuses("x,y\na,a\nb,a\nb,b\n0.8,0.8\n", "line 5: this looks like a row of totals");
     for rare_class in
-        [&format!("{table}t4,3,3\n"), "r1,r2\n1,1\n2,1\n3,3\n", "item,x,y\nrun,a,a\ngo,b,a\nmean,c,c\n"]
+        [&format!("{table}t4,3,3\n"), "r1,r2\n1,1\n2,1\n1.5,1.5\n", "item,x,y\nrun,a,a\ngo,b,a\nmean,c,c\n"]
     {
         read(rare_class);
     }

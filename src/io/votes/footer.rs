@@ -63,10 +63,10 @@ impl Footer {
         let used = || {
             labels.iter().zip(&spans).filter(|(label, span)| span.0 != usize::MAX && !is_bare_marker(label))
         };
-        // Words come before whole numbers, and those before fractions and percentages.
+        // Words come before the points and half points of a scale, and those before other figures.
         let kind = |label: &[u8]| match label.strip_suffix(b"%") {
             Some(share) => number(share.trim_ascii()).map(|_| true),
-            None => number(label).map(|value| value.fract() != 0.0),
+            None => number(label).map(|value| (2.0 * value).fract() != 0.0),
         };
         let is_footer = |&start: &usize| {
             let row = self.last[start % LONGEST];
