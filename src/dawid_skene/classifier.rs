@@ -5,6 +5,7 @@
 
 use super::engine::sum_parts;
 use super::problem::Problem;
+use super::rows::{by_stride, update, weigh};
 use super::scoring::softmax;
 use super::table::Table;
 use super::typical::{CROWD_ACCURACY, smoothed_accuracy};
@@ -63,8 +64,8 @@ pub struct Calibrated {
     pub trust: f64,
 }
 
-/// Sums `len` numbers over the tasks that have votes. `add_task` gets a task, its votes, its weight, three
-/// rows of scratch and the sums.
+/// Sums `len` numbers over the tasks that have votes. `add_task` gets a task, its votes, its weight, a
+/// row of scratch and the sums.
 fn sum_tasks(
     context: &mut Context,
     problem: &Problem,
@@ -74,7 +75,7 @@ fn sum_tasks(
     let (votes, instruction_set) = (problem.votes(), context.instruction_set);
     let threads = context.threads_for(votes.len() * (8 + problem.k));
     let parts = context.map(threads, votes.split(threads), |blocks, pulse| {
-        let (mut scratch, mut sums) = (memory::zeroed(3 * problem.k)?, memory::zeroed(len)?);
+        let (mut scratch, mut sums) = (memory::zeroed(problem.k)?, memory::zeroed(len)?);
         for block in blocks {
             pulse.check()?;
             dispatch!(instruction_set, _ => for bucket in votes.buckets(block).filter(|bucket| bucket.votes_per_task > 0) {
@@ -115,11 +116,73 @@ fn trust(context: &mut Context, problem: &Problem, classifier: &Classifier) -> R
     Ok((sums[0] / (sums[1] + 1e-12).sqrt() - least).clamp(0.0, 1.0))
 }
 
-/// Writes softmax(slope × scores + biases).
-#[inline(always)]
-fn predict(scores: &[f64], slope: f64, biases: &[f64], out: &mut [f64]) {
-    out.iter_mut().zip(scores).zip(biases).for_each(|((out, score), bias)| *out = slope * score + bias);
-    softmax(out, biases.len(), 1.0);
+/// What a step of the calibration sums over the tasks.
+struct Step<'a> {
+    problem: &'a Problem<'a>,
+    scores: &'a Table,
+    crowd: &'a Table,
+    slope: f64,
+    /// Padded so that the padding has no chance.
+    biases: &'a [f64],
+}
+
+impl Step<'_> {
+    /// Padded rows: the counts of the crowd's matrix, the predicted tasks of each class, and the slope's two
+    /// derivatives.
+    fn sums(&self, context: &mut Context) -> Result<Vec<f64>> {
+        /// Tasks whose chances are found together, so that their exponentials fill the vectors.
+        const GROUP: usize = 64;
+        let (votes, k, instruction_set) = (self.problem.votes(), self.problem.k, context.instruction_set);
+        let (threads, stride) = (context.threads_for(votes.len() * (8 + k)), self.scores.stride());
+        let parts = context.map(threads, votes.split(threads), |blocks, pulse| {
+            let (mut chances, mut sums) = (Table::new(GROUP, k)?, memory::zeroed(memory::elements([k + 2, stride])?)?);
+            for bucket in blocks.iter().flat_map(|block| votes.buckets(block)).filter(|bucket| bucket.votes_per_task > 0) {
+                pulse.check()?;
+                by_stride(instruction_set, stride, #[inline(always)] |stride| {
+                    let mut tasks = bucket.tasks();
+                    for offsets in bucket.offsets.chunks(GROUP) {
+                        let chances = &mut chances.values_mut()[..offsets.len() * stride];
+                        for (row, &offset) in chances.chunks_exact_mut(stride).zip(offsets) {
+                            let scores = &self.scores.values()[(bucket.first_task + usize::from(offset)) * stride..];
+                            update(row, [scores, self.biases], |_, _, [score, bias]| self.slope * score + bias);
+                        }
+                        softmax(chances, stride, 1.0);
+                        for (chances, (task, votes)) in chances.chunks_exact_mut(stride).zip(&mut tasks) {
+                            self.add_task(task, votes, chances, &mut sums);
+                        }
+                    }
+                });
+            }
+            Ok(sums)
+        })?;
+        sum_parts(context, parts)
+    }
+
+    #[inline(always)]
+    fn add_task(&self, task: usize, votes: &[u32], chances: &mut [f64], sums: &mut [f64]) {
+        let (Problem { k, known, pairs, .. }, stride) = (self.problem, chances.len());
+        let (scores, weight) = (&self.scores.values()[task * stride..][..stride], known.weight_of(task));
+        let (counts, sums) = sums.split_at_mut(k * stride);
+        let mean = weigh(chances, |class| scores[class]);
+        let spread = weigh(chances, |class| (scores[class] - mean).powi(2));
+        update(&mut sums[..stride], [chances], |_, sum, [chance]| sum + weight * chance);
+        if let Some(gold) = known.gold_of(task) {
+            update(chances, [], |class, _, []| f64::from(class == gold));
+        }
+        let (share, mut seen) = (weight / votes.len() as f64, 0.0);
+        // A few labels are read before any count is stored, for the reason given in `annotations::counting`.
+        for votes in votes.chunks(8) {
+            let mut places = [0; 8];
+            places.iter_mut().zip(votes).for_each(|(place, &vote)| *place = pairs.labels()[vote as usize] as usize * stride);
+            for &place in &places[..votes.len()] {
+                let said = &self.crowd.values()[place..][..stride];
+                let scale = share / weigh(said, |class| chances[class]);
+                seen += scale * weigh(said, |class| chances[class] * scores[class]);
+                update(&mut counts[place..][..stride], [said, chances], |_, count, [said, chance]| count + scale * said * chance);
+            }
+        }
+        add(&mut sums[stride..], &[seen - weight * mean, weight * spread]);
+    }
 }
 
 /// Fits a slope and class biases to the classifier's log-probabilities, with one matrix for all single votes.
@@ -151,63 +214,29 @@ pub fn calibrate(
     crowd.update_rows(context, |label, row| {
         (0..k).for_each(|class| row[class] = coin(CROWD_ACCURACY, class == label))
     })?;
-    let (mut slope, mut biases) =
-        (FIRST_SLOPE * ((k as f64).log2() / variance).sqrt(), memory::zeroed::<f64>(k)?);
+    let (mut slope, stride) = (FIRST_SLOPE * ((k as f64).log2() / variance).sqrt(), crowd.stride());
+    let mut biases = memory::collect((0..stride).map(|class| if class < k { 0.0 } else { -1e300 }))?;
     let mut predicted = Vec::new();
     for step in 0..=STEPS {
         context.report(c"calibrating", step as u64, STEPS as u64)?;
-        // The counts of the crowd's matrix, the predicted tasks of each class, and the slope's two derivatives.
-        let sums = sum_tasks(
-            context,
-            problem,
-            memory::elements([k, k + 1])? + 2,
-            #[inline(always)]
-            |task, votes, weight, scratch, sums| {
-                let (scores, (counts, sums)) = (scores.row(task), sums.split_at_mut(k * k));
-                let (chances, scratch) = scratch.split_at_mut(k);
-                let (known, joint) = scratch.split_at_mut(k);
-                predict(scores, slope, &biases, chances);
-                let gold = problem.known.gold_of(task);
-                (0..k).for_each(|class| {
-                    known[class] = gold.map_or(chances[class], |gold| f64::from(class == gold))
-                });
-                let (mean, mut seen) = (dot(chances, scores), 0.0);
-                for label in votes.iter().map(|&vote| labels[vote as usize] as usize) {
-                    joint
-                        .iter_mut()
-                        .zip(crowd.row(label))
-                        .zip(known.iter())
-                        .for_each(|((joint, said), known)| *joint = said * known);
-                    let scale = weight / (votes.len() as f64 * joint.iter().sum::<f64>());
-                    counts[label * k..]
-                        .iter_mut()
-                        .zip(joint.iter())
-                        .for_each(|(count, joint)| *count += scale * joint);
-                    seen += scale * dot(joint, scores);
-                }
-                let spread: f64 =
-                    chances.iter().zip(scores).map(|(chance, score)| chance * (score - mean).powi(2)).sum();
-                sums.iter_mut().zip(chances.iter()).for_each(|(sum, chance)| *sum += weight * chance);
-                add(&mut sums[k..], &[seen - weight * mean, weight * spread]);
-            },
-        )?;
-        let (counts, derivatives) = (&sums[..k * k], &sums[k * k + k..]);
-        predicted = memory::copied(&sums[k * k..][..k])?;
+        let sums = Step { problem, scores: &scores, crowd: &crowd, slope, biases: &biases }.sums(context)?;
+        let (counts, derivatives) = (&sums[..k * stride], &sums[(k + 1) * stride..]);
+        predicted = memory::copied(&sums[k * stride..][..k])?;
         if step == STEPS {
             break;
         }
         let mut tasks = memory::zeroed::<f64>(k)?;
-        counts.chunks_exact(k).for_each(|row| add(&mut tasks, row));
+        counts.chunks_exact(stride).for_each(|row| add(&mut tasks, row));
         let (accuracy, pull) =
-            (smoothed_accuracy(counts.iter().step_by(k + 1).sum(), n_tasks), COIN_TASKS * k as f64);
+            (smoothed_accuracy(counts.iter().step_by(stride + 1).sum(), n_tasks), COIN_TASKS * k as f64);
         crowd.update_rows(context, |label, row| {
             (0..k).for_each(|class| {
-                row[class] = (counts[label * k + class] + pull * coin(accuracy, class == label))
+                row[class] = (counts[label * stride + class] + pull * coin(accuracy, class == label))
                     / (tasks[class] + pull)
             });
         })?;
         slope = (slope + derivatives[0] / (derivatives[1] + variance)).clamp(slope / 2.0, slope * 2.0);
-        for (class, bias) in biases.iter_mut().enumerate() {
+        for (class, bias) in biases[..k].iter_mut().enumerate() {
             let wanted = problem.options.prior.map_or(tasks[class], |prior| prior[class] * n_tasks);
             *bias += ((wanted + BIAS_TASKS) / (predicted[class] + BIAS_TASKS)).ln() / 2.0;
         }

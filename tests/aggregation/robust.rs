@@ -42,6 +42,22 @@ fn workers_who_invert_or_never_vary_are_handled() {
 }
 
 #[test]
+fn one_junk_task_leaves_the_other_confidences_alone() {
+    for tasks in [100, 300] {
+        let random = &mut Rng::with_seed(4);
+        let mut crowd = World::new(random, 12, 3, false).sample(random, tasks, 5).crowd;
+        let confidence = |crowd: &Crowd| {
+            let model = crowd.fit(FitOptions::default());
+            (0..tasks).map(|task| model.verdict(task).unwrap().confidence).sum::<f64>() / tasks as f64
+        };
+        let before = confidence(&crowd);
+        crowd.rows.extend((0..8).map(|worker| [tasks as i32, worker, 3 + worker]));
+        crowd.sizes = Sizes::default();
+        assert!(confidence(&crowd) > before - 0.05, "{tasks} tasks: {} against {before}", confidence(&crowd));
+    }
+}
+
+#[test]
 fn the_reported_parameters_converge_to_the_true_ones() {
     let random = &mut Rng::with_seed(3);
     for (k, skewed) in [(2, true), (3, false)] {
