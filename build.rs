@@ -18,16 +18,47 @@ fn main() {
     write_header();
 }
 
+/// The header's sections, each with its files in `src/ffi`. A type comes before its first use.
+#[cfg(feature = "header")]
+const SECTIONS: [(&str, &[&str]); 11] = [
+    ("Statuses and warnings", &["status"]),
+    ("The context", &["context"]),
+    ("Ids and columns", &["ids", "columns"]),
+    ("Annotations", &["annotations"]),
+    ("Options of a fit", &["fit_options"]),
+    ("Fitting, and reading a model", &["dawid_skene"]),
+    ("Predicting, updating and saving", &["pipeline"]),
+    ("Workers, tasks and agreement", &["quality/reports", "quality/data"]),
+    ("Label noise", &["noise/latent", "noise/issue_options", "noise/joint", "noise/issues", "noise/summary"]),
+    ("CROWDLAB", &["quality/crowdlab"]),
+    ("Reading files", &["files/mod"]),
+];
+
+/// cbindgen puts all constants before all functions, so it runs on one file at a time.
 #[cfg(feature = "header")]
 fn write_header() {
     println!("cargo::rerun-if-changed=cbindgen.toml");
     println!("cargo::rerun-if-changed=src/ffi");
-    let out_dir = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     let config = cbindgen::Config::from_file("cbindgen.toml").expect("cbindgen.toml is valid");
-    let builder = cbindgen::Builder::new().with_config(config);
-    match builder.with_src("src/ffi/mod.rs").generate() {
-        Ok(header) => drop(header.write_to_file(std::path::Path::new(&out_dir).join("truelabel.h"))),
-        // The compiler explains a syntax error better.
-        Err(error) => println!("cargo::warning=no header was generated: {error}"),
+    let mut body = Vec::new();
+    for (number, (title, files)) in (1..).zip(SECTIONS) {
+        body.extend(format!("/* {:=<106} */\n\n", format!("==== {number}. {title} ")).bytes());
+        for file in files {
+            match cbindgen::Builder::new()
+                .with_config(config.clone())
+                .with_src(format!("src/ffi/{file}.rs"))
+                .generate()
+            {
+                Ok(declarations) => declarations.write(&mut body),
+                // The compiler explains a syntax error better.
+                Err(error) => return println!("cargo::warning=no header was generated: {error}"),
+            }
+            body.push(b'\n');
+        }
     }
+    let body = String::from_utf8_lossy(&body).replace("/**\n * ", "/** ").replace("\n */", " */");
+    let header = include_str!("src/ffi/header.h.in").replace("@DECLARATIONS@\n\n", &body);
+    let out_dir = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    std::fs::write(std::path::Path::new(&out_dir).join("truelabel.h"), header)
+        .expect("OUT_DIR can be written");
 }

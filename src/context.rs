@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 /// The label of a row that has none. It is also R's `NA`.
 pub const MISSING: i32 = i32::MIN;
 
+/// The largest weight or count. It keeps every estimated probability far above the smallest double.
+pub const LARGEST_COUNT: f64 = 1e15;
+
 /// How long work goes on before the progress callback is asked again whether to stop.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 

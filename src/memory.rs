@@ -127,15 +127,20 @@ pub fn shortage<T>(len: usize) -> Error {
 
 /// Starts loading an element into the cache. `index` may be out of bounds.
 #[inline(always)]
-pub(crate) fn prefetch<T: Copy>(values: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+pub(crate) fn prefetch<T>(values: &[T], index: usize) {
+    prefetch_address(values.as_ptr().wrapping_add(index));
+}
+
+/// Starts loading what is at any address, valid or not.
+#[inline(always)]
+pub(crate) fn prefetch_address<T>(address: *const T) {
+    // SAFETY: every such CPU has the instruction, and it never faults.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().wrapping_add(index).cast());
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    std::hint::black_box(values.get(index).copied());
 }
 
 #[cfg(target_os = "linux")]

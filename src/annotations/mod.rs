@@ -1,7 +1,7 @@
 //! Ids and triples in, a validated task-major layout out.
 
 mod column;
-mod counting;
+pub(crate) mod counting;
 mod grouping;
 mod ids;
 mod indices;

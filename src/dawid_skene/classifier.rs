@@ -135,23 +135,36 @@ impl Step<'_> {
         let (votes, k, instruction_set) = (self.problem.votes(), self.problem.k, context.instruction_set);
         let (threads, stride) = (context.threads_for(votes.len() * (8 + k)), self.scores.stride());
         let parts = context.map(threads, votes.split(threads), |blocks, pulse| {
-            let (mut chances, mut sums) = (Table::new(GROUP, k)?, memory::zeroed(memory::elements([k + 2, stride])?)?);
-            for bucket in blocks.iter().flat_map(|block| votes.buckets(block)).filter(|bucket| bucket.votes_per_task > 0) {
+            let (mut chances, mut sums) =
+                (Table::new(GROUP, k)?, memory::zeroed(memory::elements([k + 2, stride])?)?);
+            for bucket in blocks
+                .iter()
+                .flat_map(|block| votes.buckets(block))
+                .filter(|bucket| bucket.votes_per_task > 0)
+            {
                 pulse.check()?;
-                by_stride(instruction_set, stride, #[inline(always)] |stride| {
-                    let mut tasks = bucket.tasks();
-                    for offsets in bucket.offsets.chunks(GROUP) {
-                        let chances = &mut chances.values_mut()[..offsets.len() * stride];
-                        for (row, &offset) in chances.chunks_exact_mut(stride).zip(offsets) {
-                            let scores = &self.scores.values()[(bucket.first_task + usize::from(offset)) * stride..];
-                            update(row, [scores, self.biases], |_, _, [score, bias]| self.slope * score + bias);
+                by_stride(
+                    instruction_set,
+                    stride,
+                    #[inline(always)]
+                    |stride| {
+                        let mut tasks = bucket.tasks();
+                        for offsets in bucket.offsets.chunks(GROUP) {
+                            let chances = &mut chances.values_mut()[..offsets.len() * stride];
+                            for (row, &offset) in chances.chunks_exact_mut(stride).zip(offsets) {
+                                let scores = &self.scores.values()
+                                    [(bucket.first_task + usize::from(offset)) * stride..];
+                                update(row, [scores, self.biases], |_, _, [score, bias]| {
+                                    self.slope * score + bias
+                                });
+                            }
+                            softmax(chances, stride, 1.0);
+                            for (chances, (task, votes)) in chances.chunks_exact_mut(stride).zip(&mut tasks) {
+                                self.add_task(task, votes, chances, &mut sums);
+                            }
                         }
-                        softmax(chances, stride, 1.0);
-                        for (chances, (task, votes)) in chances.chunks_exact_mut(stride).zip(&mut tasks) {
-                            self.add_task(task, votes, chances, &mut sums);
-                        }
-                    }
-                });
+                    },
+                );
             }
             Ok(sums)
         })?;
@@ -173,12 +186,17 @@ impl Step<'_> {
         // A few labels are read before any count is stored, for the reason given in `annotations::counting`.
         for votes in votes.chunks(8) {
             let mut places = [0; 8];
-            places.iter_mut().zip(votes).for_each(|(place, &vote)| *place = pairs.labels()[vote as usize] as usize * stride);
+            places
+                .iter_mut()
+                .zip(votes)
+                .for_each(|(place, &vote)| *place = pairs.labels()[vote as usize] as usize * stride);
             for &place in &places[..votes.len()] {
                 let said = &self.crowd.values()[place..][..stride];
                 let scale = share / weigh(said, |class| chances[class]);
                 seen += scale * weigh(said, |class| chances[class] * scores[class]);
-                update(&mut counts[place..][..stride], [said, chances], |_, count, [said, chance]| count + scale * said * chance);
+                update(&mut counts[place..][..stride], [said, chances], |_, count, [said, chance]| {
+                    count + scale * said * chance
+                });
             }
         }
         add(&mut sums[stride..], &[seen - weight * mean, weight * spread]);
@@ -192,7 +210,7 @@ pub fn calibrate(
     problem: &Problem,
     classifier: &Classifier,
 ) -> Result<Option<Calibrated>> {
-    let (k, labels, trust) = (problem.k, problem.pairs.labels(), trust(context, problem, classifier)?);
+    let (k, trust) = (problem.k, trust(context, problem, classifier)?);
     if trust == 0.0 {
         return Ok(None);
     }

@@ -5,13 +5,12 @@ use super::scoring::transform;
 use super::table::Table;
 use super::{FitOptions, Stop};
 use crate::annotations::{Column, Id, Ids, Names, Pairs};
+use crate::context::LARGEST_COUNT;
 use crate::error::{ensure, invalid};
 use crate::{Context, MISSING, Result, Warning, memory};
 
-/// The largest weight or count. It keeps every estimated probability far above the smallest double.
-const LARGEST_COUNT: f64 = 1e15;
-/// How far from 1 probabilities may sum: enough for figures typed to three decimals.
-const SUM_TOLERANCE: f64 = 0.01;
+/// How far from 1 probabilities may sum: enough for figures typed to two decimals, such as three of 0.33.
+const SUM_TOLERANCE: f64 = 0.02;
 
 /// Tasks whose class is known. A missing label says nothing.
 #[derive(Debug)]
@@ -200,7 +199,11 @@ impl FitOptions<'_> {
             ensure!(prior.len() == k, "the prior has {} values, but there are {k} classes", prior.len());
             check_counts(prior, |class| format!("prior[{}]", context.shown(class)))?;
             let sum: f64 = prior.iter().sum();
-            ensure!((sum - 1.0).abs() <= SUM_TOLERANCE, "the prior sums to {sum}, but it must sum to 1");
+            ensure!(
+                (sum - 1.0).abs() <= SUM_TOLERANCE,
+                "the prior sums to {}, but it must sum to 1",
+                sum as f32
+            );
         }
         if let Some(weights) = self.weights {
             ensure!(weights.len() == n_tasks, "there are {} weights, but {n_tasks} tasks", weights.len());

@@ -4,6 +4,7 @@ use super::arguments::{free, get, handle, input};
 use super::context::{construct, tl_context};
 use super::status::tl_status;
 use crate::annotations::Column;
+use crate::memory::prefetch_address;
 use crate::{Context, Result};
 use std::ffi::{CStr, c_char};
 
@@ -13,13 +14,14 @@ pub struct tl_column(pub(super) Column);
 
 /// Each pointer must be NULL or a C string.
 pub(super) unsafe fn column_of_strings(context: &mut Context, strings: &[*const c_char]) -> Result<Column> {
-    // SAFETY: the caller vouches for each string that is not NULL.
-    Column::from_text(
-        context,
-        strings
-            .iter()
-            .map(|&string| (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())),
-    )
+    /// The strings may lie anywhere, so each is asked for this many rows before it is read.
+    const AHEAD: usize = 24;
+    let texts = strings.iter().enumerate().map(|(row, &string)| {
+        strings.get(row + AHEAD).inspect(|&&later| prefetch_address(later));
+        // SAFETY: the caller vouches for each string that is not NULL.
+        (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())
+    });
+    Column::from_text(context, texts)
 }
 
 /// From indices below `count` (0: infer it), or TL_MISSING.

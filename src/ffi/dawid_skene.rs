@@ -8,6 +8,7 @@ use super::ids::{ids_of, tl_ids};
 use super::status::tl_status;
 use crate::annotations::Sizes;
 use crate::dawid_skene::{Model, estimate_memory, fit};
+use crate::error::ensure;
 use crate::{Context, Result};
 
 /// A fitted model: a class prior, a confusion matrix for each worker, and each task's posterior.
@@ -117,8 +118,8 @@ pub unsafe extern "C" fn tl_dawid_skene_free(model: *mut tl_dawid_skene) {
     unsafe { free(model) }
 }
 
-/// Each task's most probable class, or TL_MISSING for a task with neither votes nor gold. A tie (within
-/// 1e-12) goes to the lowest class.
+/// The index of each task's most probable class, or TL_MISSING for a task with no votes, gold or classifier. A tie
+/// (within 1e-12) goes to the lowest class. If you gave ids, tl_dawid_skene_ids says which task and class are which.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tl_dawid_skene_labels(
     context: *mut tl_context,
@@ -305,7 +306,7 @@ pub unsafe extern "C" fn tl_dawid_skene_ids(model: *const tl_dawid_skene, axis: 
 }
 
 /// About the most bytes that tl_annotations_from_indices and tl_dawid_skene_fit take together for these sizes,
-/// beyond your own arrays. Of the options, only the estimator is read.
+/// beyond your own arrays. No size can be inferred, so none may be 0. Of the options, only the estimator is read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tl_dawid_skene_estimate_memory(
     context: *mut tl_context,
@@ -321,6 +322,10 @@ pub unsafe extern "C" fn tl_dawid_skene_estimate_memory(
     unsafe {
         call(context, |context| {
             let estimator = fit_options(options)?.estimator;
+            ensure!(
+                n_tasks.min(n_workers).min(n_classes) > 0,
+                "an estimate needs n_tasks, n_workers and n_classes, but one is 0"
+            );
             copy(&[estimate_memory(context, n, sizes, estimator) as u64], output(bytes, 1, "bytes")?)
         })
     }

@@ -7,21 +7,16 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 mod arguments;
-pub mod context;
-pub mod status;
+mod outputs;
 
 pub mod annotations;
 pub mod columns;
-pub mod ids;
-
-pub mod fit_options;
-
+pub mod context;
 pub mod dawid_skene;
-
-pub mod pipeline;
-
-pub mod quality;
-
-pub mod noise;
-
 pub mod files;
+pub mod fit_options;
+pub mod ids;
+pub mod noise;
+pub mod pipeline;
+pub mod quality;
+pub mod status;

@@ -1,13 +1,12 @@
 //! What labels, shares, rates and counts must satisfy.
 
 use super::Matrix;
+use crate::context::LARGEST_COUNT;
 use crate::error::{ensure, invalid};
 use crate::{Context, Error, MISSING, Result, Warning, memory};
 
 /// How far from 1 a vector or a column may sum: what printing it with few digits can do.
 const SUM_TOLERANCE: f64 = 0.02;
-/// A larger count cannot be told from its neighbours.
-const MAX_COUNT: f64 = 1e15;
 
 /// How many of the labels each class has.
 pub fn label_counts(context: &Context, labels: &[i32], classes: usize) -> Result<Vec<usize>> {
@@ -88,7 +87,7 @@ struct Kind {
 }
 
 const PROBABILITY: Kind = Kind { most: 1.0 + SUM_TOLERANCE, rule: "a probability lies between 0 and 1" };
-const COUNT: Kind = Kind { most: MAX_COUNT, rule: "a count lies between 0 and 1e15" };
+const COUNT: Kind = Kind { most: LARGEST_COUNT, rule: "a count lies between 0 and 1e15" };
 
 /// A probability for each class.
 pub(super) fn check_shares(context: &Context, name: &str, shares: &[f64], classes: usize) -> Result<()> {

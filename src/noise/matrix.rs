@@ -70,7 +70,7 @@ impl Matrix {
         &mut self.values[row * self.classes..][..self.classes]
     }
 
-    pub(super) fn rows_mut(&mut self) -> ChunksExactMut<'_, f64> {
+    pub(crate) fn rows_mut(&mut self) -> ChunksExactMut<'_, f64> {
         self.values.chunks_exact_mut(self.classes)
     }
 
@@ -78,7 +78,7 @@ impl Matrix {
         self.values
     }
 
-    pub(super) fn transposed(&self) -> Result<Self> {
+    pub(crate) fn transposed(&self) -> Result<Self> {
         Self::read(Layout::ColumnMajor, &self.values, self.classes)
     }
 
@@ -99,12 +99,12 @@ impl Matrix {
     }
 
     /// The product with a column vector.
-    pub(super) fn times(&self, vector: &[f64]) -> Result<Vec<f64>> {
+    pub(crate) fn times(&self, vector: &[f64]) -> Result<Vec<f64>> {
         memory::collect(self.rows().map(|row| dot(row, vector)))
     }
 
     /// Makes each column sum to 1. A column of zeros becomes the identity's.
-    pub(super) fn normalize_columns(&mut self) -> Result<()> {
+    pub(crate) fn normalize_columns(&mut self) -> Result<()> {
         let mut sums = self.column_sums()?;
         for (class, sum) in sums.iter_mut().enumerate().filter(|(_, sum)| **sum == 0.0) {
             (self[[class, class]], *sum) = (1.0, 1.0);

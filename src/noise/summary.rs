@@ -41,6 +41,7 @@ pub struct Summary {
 impl Summary {
     /// From a confident joint or a joint. `examples` defaults to the sum of `counts`.
     pub fn new(context: &Context, counts: &Matrix, examples: Option<usize>) -> Result<Self> {
+        super::checks::check_counts(context, "joint", counts, counts.classes())?;
         let joint = joint_from_counts(context, counts)?;
         Ok(Self { joint, examples: examples.map_or_else(|| counts.values().iter().sum(), |n| n as f64) })
     }

@@ -1,7 +1,8 @@
 //! How far the votes agree, beyond what chance would give. No model is involved.
 
-use super::{LARGEST_WEIGHT, add, sum, sum_of_squares};
+use super::{add, sum, sum_of_squares};
 use crate::annotations::{Annotations, Id};
+use crate::context::LARGEST_COUNT;
 use crate::error::{ensure, invalid};
 use crate::{Context, Result, memory};
 
@@ -79,9 +80,9 @@ fn check(context: &Context, annotations: &Annotations, options: &AgreementOption
     if let Some(weights) = options.weights {
         let (len, n_tasks) = (weights.len(), annotations.n_tasks());
         ensure!(len == n_tasks, "there are {len} weights, but {n_tasks} tasks");
-        if let Some(at) = weights.iter().position(|weight| !(0.0..=LARGEST_WEIGHT).contains(weight)) {
+        if let Some(at) = weights.iter().position(|weight| !(0.0..=LARGEST_COUNT).contains(weight)) {
             let (at, weight) = (context.shown(at), weights[at]);
-            return Err(invalid!("weights[{at}] is {weight:?}, but it must be from 0 to {LARGEST_WEIGHT:e}"));
+            return Err(invalid!("weights[{at}] is {weight:?}, but it must be from 0 to {LARGEST_COUNT:e}"));
         }
     }
     Ok(())

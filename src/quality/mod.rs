@@ -35,9 +35,6 @@ pub use workers::{ClassRates, WorkerQuality, class_rates, worker_report};
 
 use crate::sums::{add, sum, sum_of, sum_of_squares};
 
-/// The largest weight that a fit takes for a task.
-const LARGEST_WEIGHT: f64 = 1e15;
-
 /// How many items make one step of a parallel loop, if each has about `numbers` numbers to read.
 fn step_for(numbers: usize) -> usize {
     ((1 << 16) / numbers.max(8)).max(1)

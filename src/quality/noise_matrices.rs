@@ -1,7 +1,7 @@
 //! A fitted model in the terms of [`crate::noise`].
 
 use super::pooled::PooledCounts;
-use super::{add, sum, sum_of};
+use super::sum;
 use crate::dawid_skene::Model;
 use crate::error::ensure;
 use crate::noise::Matrix;
@@ -39,30 +39,15 @@ pub fn noise_matrices(context: &mut Context, model: &Model, worker: Option<usize
             values[label * k..][..k].copy_from_slice(counts);
         }
     }
-    normalise_columns(&mut values, k)?;
-    let noise_matrix = Matrix::read(Layout::RowMajor, &values, k)?;
+    let mut noise_matrix = Matrix::read(Layout::RowMajor, &values, k)?;
+    noise_matrix.normalize_columns()?;
 
     let total = sum(model.priors());
     let py = memory::collect(model.priors().iter().map(|prior| prior / total))?;
-    let ps = memory::collect(noise_matrix.rows().map(|row| sum_of(row, &py, |rate, prior| rate * prior)))?;
-    noise_matrix.write(Layout::ColumnMajor, &mut values);
-    for (row, prior) in values.chunks_exact_mut(k).zip(&py) {
+    let (ps, mut inverse_noise_matrix) = (noise_matrix.times(&py)?, noise_matrix.transposed()?);
+    for (row, prior) in inverse_noise_matrix.rows_mut().zip(&py) {
         row.iter_mut().for_each(|value| *value *= prior);
     }
-    normalise_columns(&mut values, k)?;
-    let inverse_noise_matrix = Matrix::read(Layout::RowMajor, &values, k)?;
+    inverse_noise_matrix.normalize_columns()?;
     Ok(NoiseMatrices { ps, py, noise_matrix, inverse_noise_matrix })
-}
-
-/// Makes each column sum to 1. A column of zeros becomes the identity's.
-fn normalise_columns(values: &mut [f64], k: usize) -> Result<()> {
-    let mut sums = memory::zeroed(k)?;
-    values.chunks_exact(k).for_each(|row| add(&mut sums, row));
-    for (class, sum) in sums.iter_mut().enumerate().filter(|(_, sum)| **sum == 0.0) {
-        (values[class * k + class], *sum) = (1.0, 1.0);
-    }
-    for row in values.chunks_exact_mut(k) {
-        row.iter_mut().zip(&sums).for_each(|(value, sum)| *value /= sum);
-    }
-    Ok(())
 }

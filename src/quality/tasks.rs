@@ -2,6 +2,7 @@
 
 use super::pooled::PooledCounts;
 use super::{step_for, sum, sum_of, sum_of_squares};
+use crate::annotations::counting;
 use crate::dawid_skene::Model;
 use crate::math::ln;
 use crate::{Context, Result, memory};
@@ -66,17 +67,13 @@ pub fn rank_by_gain(context: &mut Context, report: &[TaskQuality]) -> Result<Vec
         keys.extend(report.iter().zip(keys.len() as u32..).map(key));
     }
     for shift in (0..32).step_by(BITS) {
-        let digit = |key: &[u32; 2]| (key[0] >> shift) as usize % (1 << BITS);
+        let digit = |key: [u32; 2]| (key[0] >> shift) as usize % (1 << BITS);
         let mut places = [0u32; 1 << BITS];
-        keys.iter().for_each(|key| places[digit(key)] += 1);
-        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        counting::count(&keys, digit, &mut places);
+        counting::starts(&mut places);
         for keys in keys.chunks(STEP) {
             context.poll()?;
-            for key in keys {
-                let place = &mut places[digit(key)];
-                sorted[*place as usize] = *key;
-                *place += 1;
-            }
+            counting::scatter(keys, digit, |key| key, &mut places, &mut sorted);
         }
         std::mem::swap(&mut keys, &mut sorted);
     }

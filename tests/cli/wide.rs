@@ -108,6 +108,6 @@ fn other_shapes_are_not_taken_for_raters() {
 }
 
 #[test]
-fn without_ids_a_row_of_empty_cells_keeps_its_number() {
-    assert_eq!(read(",\nx,y\na,a\n,\n\nb,b\n,\n"), "0/x/a 0/y/a 2/x/b 2/y/b");
+fn without_ids_an_empty_row_gets_no_number() {
+    assert_eq!(read(",\nx,y\na,a\n,\n\nb,b\n,\n"), "0/x/a 0/y/a 1/x/b 1/y/b");
 }

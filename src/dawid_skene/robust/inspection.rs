@@ -56,7 +56,7 @@ impl Summary<'_> {
     }
 
     /// Turns the fed counts into residuals: whether the vote is right, less the chance of that, for each class.
-    /// Returns about how many parameters the matrices have.
+    /// Returns about how many columns of the matrices the votes decide.
     pub fn residuals(
         &self,
         context: &mut Context,
@@ -78,7 +78,7 @@ impl Summary<'_> {
             }
             [worker.answers.iter().map(|n| n / (n + k)).sum(), 0.0]
         })?;
-        Ok(columns * (k - 1.0))
+        Ok(columns)
     }
 
     /// Turns the fed counts into the reported matrices, with nothing left out. Returns each worker's boost.

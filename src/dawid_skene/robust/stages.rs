@@ -107,7 +107,10 @@ fn measure(
     let summary = setting.feed(context, engine, run.feed(), &setting.past, &mut scratch.errors)?;
     let mut residuals = engine.take_counts()?;
     engine.copy(context, &scratch.errors, &mut residuals)?;
-    let parameters = summary.residuals(context, engine, run.pull, &mut residuals)?;
+    let columns = summary.residuals(context, engine, run.pull, &mut residuals)?;
+    // A class that is only a stray label adds no parameter to a column.
+    let tasks = run.totals.classes.iter().zip(&setting.past.totals).map(|(now, before)| now + before);
+    let parameters = columns * (tasks.map(|tasks| tasks.min(1.0)).sum::<f64>() - 1.0).max(1.0);
     setting.step(context, engine, &summary, Step::Full(run.pull), &mut scratch.errors)?;
     scratch.priors = summary.priors;
     run.totals.log_likelihood = engine.evaluate(context, scratch, Some(probas))?.log_likelihood;

@@ -6,7 +6,8 @@ pub mod joint;
 pub mod latent;
 pub mod summary;
 
-use super::arguments::{input, optional_output};
+use super::arguments::input;
+use super::outputs::Out;
 use crate::noise::{Examples, Floats, Matrix};
 use crate::{Context, Result, memory};
 
@@ -49,35 +50,4 @@ impl<T: Precision> Data<T> {
 unsafe fn matrix(context: &Context, values: *const f64, k: usize, name: &'static str) -> Result<Matrix> {
     // SAFETY: the caller vouches for `k` by `k` elements.
     Matrix::read(context.layout, unsafe { input(values, memory::elements([k, k])?, name) }?, k)
-}
-
-/// An output that may be NULL. All of a call's are checked before any is written.
-struct Out<'a, T>(Option<&'a mut [T]>);
-
-impl<T> Out<'_, T> {
-    unsafe fn new(values: *mut T, len: usize, name: &'static str) -> Result<Self> {
-        // SAFETY: the caller vouches for `len` elements.
-        unsafe { optional_output(values, len, name) }.map(Self)
-    }
-
-    fn wanted(&self) -> bool {
-        self.0.is_some()
-    }
-
-    fn fill(self, values: impl IntoIterator<Item = T>) {
-        self.0.unwrap_or_default().iter_mut().zip(values).for_each(|(out, value)| *out = value);
-    }
-}
-
-impl Out<'_, f64> {
-    unsafe fn square(values: *mut f64, k: usize, name: &'static str) -> Result<Self> {
-        // SAFETY: the caller vouches for `k` by `k` elements.
-        unsafe { Self::new(values, memory::elements([k, k])?, name) }
-    }
-
-    fn store(self, context: &Context, matrix: &Matrix) {
-        if let Some(out) = self.0 {
-            matrix.write(context.layout, out);
-        }
-    }
 }

@@ -7,7 +7,7 @@ use crate::ffi::status::tl_status;
 use crate::noise::Summary;
 
 /// The `k` classes, noisiest first, from a joint[given][true] or a confident joint of `n` examples (0 means
-/// the matrix's sum). At each position, for the class in `classes`:
+/// the matrix's sum, which suits counts and not shares). At each position, for the class in `classes`:
 ///  - `issues` examples have its label and belong elsewhere; `noise` is their share of those with its label.
 ///  - `inverse_issues` belong to it and have another label; `inverse_noise` is their share of the class.
 ///

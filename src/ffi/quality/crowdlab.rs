@@ -179,7 +179,7 @@ pub unsafe extern "C" fn tl_crowdlab_tasks(
             check_len(len, [found.tasks.len()], "tasks")?;
             let (labels, quality) = (Out::new(labels, len, "labels")?, Out::new(quality, len, "quality")?);
             let (agreement, votes) = (Out::new(agreement, len, "agreement")?, Out::new(votes, len, "votes")?);
-            Out::new(probas, found.probas.len(), "probas")?.store(
+            Out::new(probas, found.probas.len(), "probas")?.store_rows(
                 context,
                 &found.probas,
                 found.n_classes(),

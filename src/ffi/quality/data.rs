@@ -142,7 +142,7 @@ unsafe fn score(
     if confusion.wanted() {
         check_len(len, [model.n_classes(); 2], "classes × classes")?;
         let counts = quality::confusion(context, model, gold)?;
-        confusion.store(context, &counts, model.n_classes())?;
+        confusion.store_rows(context, &counts, model.n_classes())?;
     }
     n_scored.fill([scores.n_tasks]);
     means.into_iter().for_each(|(out, mean)| out.fill([mean]));

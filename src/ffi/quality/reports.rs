@@ -51,8 +51,8 @@ pub unsafe extern "C" fn tl_dawid_skene_worker_report(
             let report = quality::worker_report(context, model)?;
             if sensitivity.wanted() || specificity.wanted() {
                 let rates = quality::class_rates(context, model)?;
-                sensitivity.store(context, &rates.sensitivity, k)?;
-                specificity.store(context, &rates.specificity, k)?;
+                sensitivity.store_rows(context, &rates.sensitivity, k)?;
+                specificity.store_rows(context, &rates.specificity, k)?;
             }
             answers.fill(report.iter().map(|worker| worker.answers));
             accuracy.fill(report.iter().map(|worker| worker.accuracy));
@@ -177,8 +177,8 @@ pub unsafe extern "C" fn tl_dawid_skene_noise_matrices(
             let noise_matrix = Out::new(noise_matrix, cells, "noise_matrix")?;
             let inverse_noise_matrix = Out::new(inverse_noise_matrix, cells, "inverse_noise_matrix")?;
             let noise = quality::noise_matrices(context, model, worker)?;
-            noise_matrix.store(context, noise.noise_matrix.values(), k)?;
-            inverse_noise_matrix.store(context, noise.inverse_noise_matrix.values(), k)?;
+            noise_matrix.store_rows(context, noise.noise_matrix.values(), k)?;
+            inverse_noise_matrix.store_rows(context, noise.inverse_noise_matrix.values(), k)?;
             ps.fill(noise.ps);
             py.fill(noise.py);
             Ok(())

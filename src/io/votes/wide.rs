@@ -46,19 +46,16 @@ pub fn read(
     let is_declared = options.wide || !options.raters.is_empty();
     let (mut tasks, mut cells) = (TextColumnBuilder::default(), Cells::default());
     let mut counts = count.map(CountReader::new);
-    let (mut repeat, mut footer) = (None, Footer::default());
+    let (mut repeat, mut after_gap, mut footer) = (None, None, Footer::default());
     let mut read_tasks = |block: &Block| {
         for row in block.rows() {
             let index = tasks.codes().len();
             footer.note(row, task.and_then(|column| row.get(column)));
             match task.map(|column| row.get(column)) {
                 None => {
-                    // A row's place is its only id, so an empty one keeps its number. Patterns have no place.
-                    let first = tasks.texts().len();
-                    let number = first + if count.is_none() { row.empty_rows_before as usize } else { 0 };
-                    (first..number)
-                        .try_for_each(|empty| tasks.code(empty.to_string().as_bytes()).map(drop))?;
-                    tasks.push(Some(number.to_string().as_bytes()))?
+                    after_gap =
+                        after_gap.or((row.empty_rows_before > 0 && index > 0).then_some((row.line, index)));
+                    tasks.push(Some(index.to_string().as_bytes()))?
                 }
                 Some(None) => return Err(name.error_at(row.line, "this row has no task")),
                 Some(text) => tasks.push(text)?,
@@ -104,6 +101,14 @@ pub fn read(
         name.warn(
             context,
             format_args!("line {line} has fewer cells than the header; the rest count as empty"),
+        );
+    }
+    if let Some((line, task)) = after_gap.filter(|_| count.is_none()) {
+        name.warn(
+            context,
+            format_args!(
+                "empty rows get no number, so line {line} is task {task}; to keep them, add a column of ids"
+            ),
         );
     }
     let mut raters = memory::collect((0..table.header.len()).map(is_candidate))?;

@@ -2,9 +2,10 @@
 
 use super::share::Share;
 use crate::annotations::Annotations;
+use crate::context::LARGEST_COUNT;
 use crate::dawid_skene::{FitOptions, Model, fit};
+use crate::quality::add;
 use crate::quality::workers::right_and_answers;
-use crate::quality::{LARGEST_WEIGHT, add};
 use crate::{Context, Result, memory};
 
 /// Models with more numbers are fitted one at a time, each on all threads, so that memory stays one model's.
@@ -99,7 +100,7 @@ impl Resampler<'_> {
         let weights = context.tabulate(self.annotations.n_tasks(), 10, |task| {
             let weight = self.options.weights.map_or(1.0, |weights| weights[task]);
             // A weight stands for so many tasks, whose own changes partly cancel.
-            (weight + weight.min(weight.sqrt()) * jolt(resample, task)).min(LARGEST_WEIGHT)
+            (weight + weight.min(weight.sqrt()) * jolt(resample, task)).min(LARGEST_COUNT)
         })?;
         let model = fit(context, self.annotations, &FitOptions { weights: Some(&weights), ..*self.options })?;
         let (workers, classes) = self.shares.split_at(model.n_workers());

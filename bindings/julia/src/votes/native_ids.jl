@@ -35,12 +35,18 @@ end
 
 has_nul(text::String) = ccall(:strlen, Csize_t, (Ptr{UInt8},), text) != sizeof(text)
 
+# Strings lie all over the heap, so each is asked for well before it is read.
+prefetch(address) = ccall("llvm.prefetch", llvmcall, Cvoid, (Ptr{UInt8}, Int32, Int32, Int32), address, 0, 3, 1)
+
 # Strings and symbols end in a NUL already.
 function native_strings(values::Vector{<:Union{Missing,String,Symbol}})
     pointers = Vector{Ptr{UInt8}}(undef, length(values))
     for (row, value) in enumerate(values)
-        value isa String && has_nul(value) && return nothing
         @inbounds pointers[row] = ismissing(value) ? C_NULL : Base.unsafe_convert(Ptr{UInt8}, value)
+    end
+    for (row, value) in enumerate(values)
+        @inbounds prefetch(pointers[min(row + 24, end)])
+        value isa String && has_nul(value) && return nothing
     end
     return CStrings(pointers, values)
 end
