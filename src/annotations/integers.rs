@@ -5,7 +5,7 @@ use crate::error::ensure;
 use crate::threads::step_len;
 use crate::{Context, MISSING, Result, memory};
 use fearless_simd::dispatch;
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// The distinct values, and each row's place among them. If `may_be_missing`, [`MISSING`] and `i64::MIN` are
@@ -34,7 +34,7 @@ pub(super) fn number<T: Copy + Into<i64> + Sync>(
             let place = move |value: i64| if is_missing(value) { span + 1 } else { (value - low) as usize };
             by_table(context, values, low, span + 1, move |value: T| place(value.into()))
         }
-        _ => by_hash(context, values.iter().map(|&value| Some(value.into()).filter(|&id| !is_missing(id)))),
+        _ => by_hash(context, values, is_missing),
     }
 }
 
@@ -83,23 +83,85 @@ fn write_codes<T: Copy + Sync>(
     })
 }
 
-fn by_hash(
+/// A place in a hash table with open addressing.
+#[derive(Clone, Copy)]
+struct Slot {
+    id: i64,
+    /// The id's number in order of first appearance, from 1; 0 if the slot is free.
+    number: u32,
+    /// It says where the search starts, in a table of any size.
+    hash: u32,
+}
+
+// SAFETY: it is all integers.
+unsafe impl bytemuck::Zeroable for Slot {}
+
+/// Where an id is among `slots`, or else belongs.
+#[inline(always)]
+fn find(slots: &[Slot], id: i64, hash: u32) -> usize {
+    let mut at = home(hash, slots.len());
+    while (slots[at].id != id) & (slots[at].number != 0) {
+        at = (at + 1) & (slots.len() - 1);
+    }
+    at
+}
+
+/// The table is our own so that slots can be fetched ahead, and so that growing it can be cancelled.
+fn by_hash<T: Copy + Into<i64>>(
     context: &mut Context,
-    values: impl ExactSizeIterator<Item = Option<i64>>,
+    values: &[T],
+    is_missing: impl Fn(i64) -> bool,
 ) -> Result<(Vec<i64>, Vec<i32>)> {
-    let mut seen = HashMap::with_hasher(foldhash::fast::RandomState::default());
-    let mut codes = memory::with_capacity(values.len())?;
-    context.in_turn(values, 20, |value| {
-        seen.try_reserve(1).map_err(|_| memory::shortage::<[i64; 4]>(seen.len()))?;
-        let next = seen.len() as u32;
-        codes.push(value.map_or(MISSING, |value| *seen.entry(value).or_insert(next) as i32));
+    const STEP: usize = 128;
+    let hasher = foldhash::quality::RandomState::default();
+    let (mut slots, mut count) = (memory::zeroed::<Slot>(8 * STEP)?, 0);
+    let mut codes = memory::zeroed(values.len())?;
+    for (step, (values, codes)) in values.chunks(STEP).zip(codes.chunks_mut(STEP)).enumerate() {
+        if step % 64 == 0 {
+            context.poll()?;
+        }
+        if 2 * (count + STEP) > slots.len() {
+            check_count(count)?;
+            // Slots are nearly in order of hash, so this reads and writes in sequence.
+            let mut larger = memory::zeroed(2 * slots.len())?;
+            context.in_turn(slots.iter().filter(|slot| slot.number != 0), 10, |&slot| {
+                let at = find(&larger, slot.id, slot.hash);
+                larger[at] = slot;
+                Ok(())
+            })?;
+            slots = larger;
+        }
+        let mut hashes = [0; STEP];
+        for (hash, &value) in hashes.iter_mut().zip(values) {
+            *hash = hasher.hash_one(value.into()) as u32;
+            memory::prefetch(&slots, home(*hash, slots.len()));
+        }
+        for ((code, id), hash) in codes.iter_mut().zip(values.iter().map(|&value| value.into())).zip(hashes) {
+            let at = find(&slots, id, hash);
+            if slots[at].number == 0 && !is_missing(id) {
+                count += 1;
+                slots[at] = Slot { id, number: count as u32, hash };
+            }
+            *code = slots[at].number.wrapping_sub(1) as i32;
+        }
+    }
+    check_count(count)?;
+    let mut len = 0;
+    context.in_turn(0..slots.len(), 2, |at| {
+        slots[len] = slots[at];
+        len += usize::from(slots[len].number != 0);
         Ok(())
     })?;
-    check_count(seen.len())?;
-    let mut sorted = context.collect(seen)?;
-    context.sort_by_key(&mut sorted, |&(id, _)| id)?;
-    renumber(context, &mut codes, sorted.iter().map(|&(_, code)| code))?;
-    Ok((context.collect(sorted.iter().map(|&(id, _)| id))?, codes))
+    let sorted = &mut slots[..len];
+    context.sort_by_key(sorted, |slot| slot.id)?;
+    renumber(context, &mut codes, sorted.iter().map(|slot| slot.number - 1))?;
+    Ok((context.collect(sorted.iter().map(|slot| slot.id))?, codes))
+}
+
+/// The first slot to try, among a power of two.
+#[inline(always)]
+pub(super) fn home(hash: u32, slots: usize) -> usize {
+    ((u64::from(hash) * slots as u64) >> 32) as usize
 }
 
 fn check_count(count: usize) -> Result<()> {
@@ -107,7 +169,7 @@ fn check_count(count: usize) -> Result<()> {
     Ok(())
 }
 
-/// Replaces each code by its place in `order`.
+/// Replaces each code by its place in `order`, and a negative one by [`MISSING`].
 pub(super) fn renumber(
     context: &mut Context,
     codes: &mut [i32],

@@ -30,11 +30,7 @@ const STEP: usize = 1 << 20;
 /// Every task's confidence, entropy and gain. A task without votes has those of the prior.
 pub fn task_report(context: &mut Context, model: &Model) -> Result<Vec<TaskQuality>> {
     let (k, level, voter) = (model.n_classes(), context.instruction_set, Voter::typical(context, model)?);
-    let mut report = memory::with_capacity(model.n_tasks())?;
-    while report.len() < model.n_tasks() {
-        context.poll()?;
-        report.resize(model.n_tasks().min(report.len() + STEP), TaskQuality::default());
-    }
+    let mut report = context.filled(model.n_tasks(), TaskQuality::default())?;
     let (threads, step) = (context.threads_for(model.probas().len().saturating_mul(6)), step_for(8 * k));
     let parts = report.chunks_mut(step).zip(model.probas().chunks(step * k));
     context.for_each(threads, parts, |(report, probas), _| {

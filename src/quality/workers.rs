@@ -35,7 +35,7 @@ pub struct ClassRates {
 
 /// Every worker's record.
 pub fn worker_report(context: &mut Context, model: &Model) -> Result<Vec<WorkerQuality>> {
-    let mut report = memory::filled(model.n_workers(), WorkerQuality::default())?;
+    let mut report = context.filled(model.n_workers(), WorkerQuality::default())?;
     let ((threads, step), level) = (plan(context, model), context.instruction_set);
     context.for_each(threads, report.chunks_mut(step).enumerate(), |(part, report), _| {
         let mut seen = memory::zeroed(model.n_classes())?;

@@ -152,6 +152,16 @@ impl Context<'_> {
         counted.map(drop)
     }
 
+    /// [`memory::filled`], for a length that may be millions.
+    pub fn filled<T: Clone>(&mut self, len: usize, value: T) -> Result<Vec<T>> {
+        let mut values = memory::with_capacity(len)?;
+        while values.len() < len {
+            self.poll()?;
+            values.resize(len.min(values.len() + step_len(1)), value.clone());
+        }
+        Ok(values)
+    }
+
     /// [`memory::collect`], for items that may be millions.
     pub fn collect<T>(&mut self, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
         let items = items.into_iter();

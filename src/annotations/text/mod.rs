@@ -5,6 +5,7 @@ mod table;
 
 pub use table::TextTable;
 
+use super::integers::{home, renumber};
 use super::{Column, Ids, MAX_IDS};
 use crate::error::ensure;
 use crate::memory::prefetch;
@@ -149,7 +150,7 @@ impl TextColumnBuilder {
         let Self { entries, slots, mut codes, .. } = self;
         drop(slots);
         let order = entries.sorted(context)?;
-        super::integers::renumber(context, &mut codes, order.iter().map(|item| item.code))?;
+        renumber(context, &mut codes, order.iter().map(|item| item.code))?;
         Ok(Column::new(Ids::Text(entries.gathered(context, &order)?), codes))
     }
 }
@@ -168,11 +169,6 @@ fn is_same(a: &[u8], b: &[u8]) -> bool {
             17..=32 => at_both_ends::<16>(a, b),
             _ => a == b,
         }
-}
-
-#[inline(always)]
-fn home(hash: u32, slots: usize) -> usize {
-    ((u64::from(hash) * slots as u64) >> 32) as usize
 }
 
 fn insert(slots: &mut [u64], slot: u64) {

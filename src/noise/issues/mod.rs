@@ -8,7 +8,7 @@ use super::checks::check_counts;
 use super::examples::{Record, SLACK};
 use super::{Examples, Matrix, Score, Summary, calibrate_confident_joint};
 use crate::error::ensure;
-use crate::{Context, Result, memory};
+use crate::{Context, Result};
 use select::Cutoff;
 
 /// How label issues are chosen. The first five never flag a label that the classifier itself predicts.
@@ -122,7 +122,7 @@ impl Examples<'_> {
         let (flags, scores, suggested) = if options.filter == Filter::Posterior {
             options.check(context, self.classes())?;
             let posterior = self.posterior(context)?;
-            let scores = memory::collect(posterior.mislabelled.iter().map(|wrong| 1.0 - wrong))?;
+            let scores = context.collect(posterior.mislabelled.iter().map(|wrong| 1.0 - wrong))?;
             (posterior.issues()?, scores, posterior.suggested)
         } else {
             let flags = self.find_issues(context, options)?;

@@ -52,7 +52,8 @@ impl Examples<'_> {
             tallies = context.map(threads, batches.iter_mut(), |batch, _| pass::run(level, &model, batch))?;
         }
         let joint = self.joint_of(context, &tallies, model)?;
-        let (mut mislabelled, mut suggested) = (memory::zeroed(self.rows())?, memory::zeroed(self.rows())?);
+        let (mut mislabelled, mut suggested) =
+            (context.filled(self.rows(), 0.0)?, context.filled(self.rows(), 0)?);
         for batch in &batches {
             context.poll()?;
             for (row, wrong, class) in batch.verdicts() {

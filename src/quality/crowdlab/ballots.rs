@@ -30,7 +30,7 @@ impl<'a> Ballots<'a> {
             "pred_probs has {columns} columns, but the annotations have {k} classes"
         );
         context.report(c"weighing votes", 0, 0)?;
-        let mut by_task = memory::filled(n_tasks, &[][..])?;
+        let mut by_task = context.filled(n_tasks, &[][..])?;
         for block in votes.blocks() {
             context.poll()?;
             for bucket in votes.buckets(block) {

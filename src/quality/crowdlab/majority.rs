@@ -21,7 +21,7 @@ pub(super) struct Census {
 impl Census {
     pub fn take(context: &mut Context, ballots: &Ballots) -> Result<Self> {
         let (k, pairs) = (ballots.n_classes(), ballots.pairs);
-        let mut winners = memory::filled(ballots.by_task.len(), None)?;
+        let mut winners = context.filled(ballots.by_task.len(), None)?;
         let new_state = || Ok((Count::new(k)?, memory::zeroed(pairs.n_workers())?, memory::zeroed(k)?));
         let parts = ballots.visit(context, &mut winners, new_state, |state, _, votes, out| {
             let (count, workers, classes): &mut (Count, Vec<[f64; 4]>, Vec<[f64; 1]>) = state;

@@ -143,7 +143,7 @@ impl Blend {
             || Ok(()),
             |(), _, votes, row| weights.blend(ballots, votes, row),
         )?;
-        let mut tasks = memory::filled(labels.len(), CrowdlabTask::default())?;
+        let mut tasks = context.filled(labels.len(), CrowdlabTask::default())?;
         let describe = |(): &mut (), task: usize, votes: &[u32], out: &mut [CrowdlabTask]| {
             let row = &probas[task * k..][..k];
             let label = labels[task].unwrap_or_else(|| first_largest(row));
