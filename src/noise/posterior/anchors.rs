@@ -9,6 +9,8 @@ use crate::{Context, Result, memory};
 
 /// Each round keeps the predictions of a class that are at least as sure as their mean: about half.
 const ROUNDS: usize = 3;
+/// Some labels stay right, or rounding could make a rate negative.
+const MOST_NOISE: f64 = 0.999;
 
 /// How often the labels contradict the surest predictions of each class, less one standard error.
 pub(super) fn least_noise(context: &mut Context, examples: &Examples) -> Result<f64> {
@@ -40,5 +42,5 @@ pub(super) fn least_noise(context: &mut Context, examples: &Examples) -> Result<
     };
     let rate = weighted(|size, number, wrong| size * wrong / number);
     let variance = (rate * (1.0 - rate)).max(0.0) * weighted(|size, number, _| size * size / number);
-    Ok((rate - variance.sqrt()).max(0.0))
+    Ok((rate - variance.sqrt()).clamp(0.0, MOST_NOISE))
 }
