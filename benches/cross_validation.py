@@ -38,7 +38,7 @@ def main() -> None:
     for name, figures in [
         ("shipped", means(np.array([score(fit(shipped, crowd), crowd.truth) for crowd in sets]))),
         ("cross-validated", means(scores[chosen, np.arange(len(sets))])),
-        ("median of the settings", np.median([means(table) for table in scores], axis=0)),
+        ("median of the settings", list(np.median([means(table) for table in scores], axis=0))),
     ]:
         row(name, *(f"{figure:.4f}" for figure in figures))
 

@@ -33,8 +33,8 @@ def build(names: list[str]) -> tuple[dict[str, float], Callable[[dict[str, float
             while found := re.search(use, text, re.MULTILINE):
                 text = text.replace(found[0], re.sub(rf"\b{name}\b", f"(unsafe {{ crate::TUNED[{index}] }})", found[0]))
         path.write_text(text)
-    with (folder / "src" / "lib.rs").open("a") as file:
-        file.write(SOURCE)
+    with (folder / "src" / "lib.rs").open("a") as root:
+        root.write(SOURCE)
     command = ["cargo", "rustc", "--quiet", "--release", "--no-default-features", "--lib", "--crate-type", "cdylib"]
     subprocess.run([*command, "--target-dir", "target", "--", "--cap-lints", "allow"], cwd=folder, check=True)
     lib = load(folder / "target" / "release")
