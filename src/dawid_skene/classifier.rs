@@ -180,7 +180,8 @@ impl Step<'_> {
         let spread = weigh(chances, |class| (scores[class] - mean).powi(2));
         update(&mut sums[..stride], [chances], |_, sum, [chance]| sum + weight * chance);
         if let Some(gold) = known.gold_of(task) {
-            update(chances, [], |class, _, []| f64::from(class == gold));
+            chances.fill(0.0);
+            chances[gold] = 1.0;
         }
         let (share, mut seen) = (weight / votes.len() as f64, 0.0);
         // A few labels are read before any count is stored, for the reason given in `annotations::counting`.

@@ -104,7 +104,10 @@ impl State<'_> {
             self.likelihood.multiply_all(sums.as_chunks().0);
         }
 
-        let Some(counts) = self.counts.as_deref_mut() else { return left_out };
+        let counts = &mut *self.counts;
+        if counts.is_empty() {
+            return left_out;
+        }
         let mut class_totals = Strip::<S, V, N>::load(simd, self.class_totals);
         for ((batch, products), scales) in
             batches.zip(products.chunks_exact(BATCH * stride)).zip(scales.as_chunks::<BATCH>().0)

@@ -80,7 +80,7 @@ impl Pass<'_> {
             pass: self,
             k,
             rows: self.rows.values(),
-            counts: counts.map(Table::values_mut),
+            counts: counts.map(Table::values_mut).unwrap_or_default(),
             posterior,
             first_task: tasks_in(blocks).start,
             start: &starts[..stride],
@@ -100,7 +100,7 @@ impl Pass<'_> {
         };
         // The kernel reads these without bounds checks.
         let len = self.votes.n_pairs() * stride;
-        assert!(state.rows.len() == len && state.counts.as_ref().is_none_or(|counts| counts.len() == len));
+        assert!(state.rows.len() == len && [0, len].contains(&state.counts.len()));
         for block in blocks {
             pulse.check()?;
             for bucket in self.votes.buckets(block).filter(|bucket| bucket.votes_per_task > 0) {
@@ -157,7 +157,8 @@ struct State<'a> {
     pass: &'a Pass<'a>,
     k: usize,
     rows: &'a [f64],
-    counts: Option<&'a mut [f64]>,
+    /// Empty if the pass does not count.
+    counts: &'a mut [f64],
     posterior: Option<&'a mut [f64]>,
     first_task: usize,
     start: &'a [f64],

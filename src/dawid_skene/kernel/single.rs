@@ -113,7 +113,7 @@ impl<'a> State<'a> {
                 *out = value / sum;
             }
         }
-        if self.counts.is_some() {
+        if !self.counts.is_empty() {
             self.count_waiting::<S, V, N>(simd);
             self.queue::<S, V, N>(simd, votes, 1.0 / sum, weight);
         }
@@ -171,13 +171,12 @@ impl<'a> State<'a> {
             *word = live;
         }
         waiting.votes = votes;
-        let counts = self.counts.as_deref().unwrap_or_default();
-        waiting.for_places(width, |_, place| prefetch(counts, place));
+        waiting.for_places(width, |_, place| prefetch(self.counts, place));
     }
 
     #[inline(always)]
     pub(super) fn count_waiting<S: Simd, V: Vector<S>, const N: usize>(&mut self, simd: S) {
-        let (width, counts) = (N * V::LEN, self.counts.as_deref_mut().unwrap_or_default());
+        let (width, counts) = (N * V::LEN, &mut *self.counts);
         self.waiting.for_places(
             width,
             #[inline(always)]

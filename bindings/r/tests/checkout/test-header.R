@@ -27,7 +27,7 @@ test_that("conditions are named after the header's statuses and flags", {
   flags <- paste0("TL_WARN_", toupper(package$warning_kinds), " ", 2^(seq_along(package$warning_kinds) - 1))
   expect_identical(matches(header, "TL_WARN_\\w+ \\d+"), flags)
   statuses <- paste0("TL_", toupper(package$error_kinds), " ", seq_along(package$error_kinds))
-  expect_identical(matches(sub(".*TL_OK 0", "", header), "TL_\\w+ \\d+"), statuses)
+  expect_identical(matches(sub(".*TL_OK 0(.*)TL_ROW_MAJOR 0.*", "\\1", header), "TL_\\w+ \\d+"), statuses)
 })
 
 test_that("the package exports only its entry point", {
