@@ -48,18 +48,20 @@ impl State<'_> {
         let (n, stride, rows) = (bucket.votes_per_task, Strip::<S, V, N>::LEN, self.rows);
         let offsets = &bucket.offsets[tasks.clone()];
         let task = |i: usize| bucket.first_task + usize::from(offsets[i]);
-        let batches = bucket.votes[tasks.start * n..tasks.end * n]
-            .chunks_exact(BATCH * n)
-            .map(|votes| Batch { votes, n });
+        let votes = &bucket.votes[tasks.start * n..tasks.end * n];
         let products = &mut self.products[..tasks.len() * stride];
         let (sums, scales) = (&mut self.sums[..tasks.len()], &mut self.scales[..tasks.len()]);
 
         let start = Strip::<S, V, N>::load(simd, self.start);
         // With the choice outside it, the loop is compiled once for each operation.
         if self.pass.combine == Combine::Product {
-            combine_rows(simd, Combine::Product, start, rows, batches.clone(), products, sums);
+            by_votes(
+                n,
+                #[inline(always)]
+                |n| combine_rows(simd, Combine::Product, start, rows, batches(votes, n), products, sums),
+            );
         } else {
-            combine_rows(simd, Combine::Sum, start, rows, batches.clone(), products, sums);
+            combine_rows(simd, Combine::Sum, start, rows, batches(votes, n), products, sums);
         }
 
         let known = self.pass.known;
@@ -101,33 +103,39 @@ impl State<'_> {
                 self.likelihood.logarithms += weights[task(i)] * ln(sum);
             }
         } else {
-            self.likelihood.multiply_all(sums.as_chunks().0);
+            self.likelihood.multiply_all(simd, sums);
         }
 
-        let counts = &mut *self.counts;
-        if counts.is_empty() {
-            return left_out;
+        if !self.counts.is_empty() {
+            let (counts, totals) = (&mut *self.counts, &mut *self.class_totals);
+            by_votes(
+                n,
+                #[inline(always)]
+                |n| count::<S, V, N>(simd, batches(votes, n), products, scales, counts, totals),
+            );
         }
-        let mut class_totals = Strip::<S, V, N>::load(simd, self.class_totals);
-        for ((batch, products), scales) in
-            batches.zip(products.chunks_exact(BATCH * stride)).zip(scales.as_chunks::<BATCH>().0)
-        {
-            let mut q = [start; BATCH];
-            for (i, q) in q.iter_mut().enumerate() {
-                *q = Strip::load(simd, &products[i * stride..]).scaled(simd, scales[i]);
-            }
-            class_totals = class_totals.plus(q[0].plus(q[1]).plus(q[2].plus(q[3])));
-            for j in 0..n {
-                // All the votes are read before any store, for the reason given in `annotations::counting`.
-                for (place, q) in batch.places(j, stride).into_iter().zip(&q) {
-                    // SAFETY: every vote is below `n_pairs`, and `Pass::run` saw that there are so many rows.
-                    q.add_to(simd, unsafe { counts.get_unchecked_mut(place) });
-                }
-            }
-        }
-        class_totals.store(self.class_totals);
         left_out
     }
+}
+
+/// Runs `work` with the votes of a task as a constant where they are few, which unrolls its loops over them.
+#[inline(always)]
+fn by_votes(n: usize, mut work: impl FnMut(usize)) {
+    match n {
+        2 => work(2),
+        3 => work(3),
+        4 => work(4),
+        5 => work(5),
+        6 => work(6),
+        7 => work(7),
+        8 => work(8),
+        _ => work(n),
+    }
+}
+
+#[inline(always)]
+fn batches(votes: &[u32], n: usize) -> impl Iterator<Item = Batch<'_>> {
+    votes.chunks_exact(BATCH * n).map(move |votes| Batch { votes, n })
 }
 
 #[inline(always)]
@@ -156,4 +164,34 @@ fn combine_rows<'a, S: Simd, V: Vector<S>, const N: usize>(
         }
         *sums = [q[0].sum(), q[1].sum(), q[2].sum(), q[3].sum()];
     }
+}
+
+/// Adds each task's scaled product to its votes' counts, and to the classes' totals.
+#[inline(always)]
+fn count<'a, S: Simd, V: Vector<S>, const N: usize>(
+    simd: S,
+    batches: impl Iterator<Item = Batch<'a>>,
+    products: &[f64],
+    scales: &[f64],
+    counts: &mut [f64],
+    class_totals: &mut [f64],
+) {
+    let (stride, mut totals) = (Strip::<S, V, N>::LEN, Strip::<S, V, N>::load(simd, class_totals));
+    for ((batch, products), scales) in
+        batches.zip(products.chunks_exact(BATCH * stride)).zip(scales.as_chunks::<BATCH>().0)
+    {
+        let mut q = [totals; BATCH];
+        for (i, q) in q.iter_mut().enumerate() {
+            *q = Strip::load(simd, &products[i * stride..]).scaled(simd, scales[i]);
+        }
+        totals = totals.plus(q[0].plus(q[1]).plus(q[2].plus(q[3])));
+        for j in 0..batch.n {
+            // All the votes are read before any store, for the reason given in `annotations::counting`.
+            for (place, q) in batch.places(j, stride).into_iter().zip(&q) {
+                // SAFETY: every vote is below `n_pairs`, and `Pass::run` saw that there are so many rows.
+                q.add_to(simd, unsafe { counts.get_unchecked_mut(place) });
+            }
+        }
+    }
+    totals.store(class_totals);
 }

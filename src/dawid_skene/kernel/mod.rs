@@ -93,7 +93,7 @@ impl Pass<'_> {
             },
             negligible: NEGLIGIBLE / self.votes.len() as f64,
             class_totals,
-            likelihood: LogProduct::default(),
+            likelihood: LogProduct { mantissa: 1.0, exponent: 0, logarithms: 0.0 },
             products,
             sums: [0.0; GROUP],
             scales: [0.0; GROUP],
@@ -117,38 +117,31 @@ impl Pass<'_> {
 
 /// The logarithm of a long product, without a logarithm for each factor.
 struct LogProduct {
-    mantissas: [f64; BATCH],
-    exponents: [i64; BATCH],
+    mantissa: f64,
+    exponent: i64,
     logarithms: f64,
-}
-
-impl Default for LogProduct {
-    fn default() -> Self {
-        Self { mantissas: [1.0; BATCH], exponents: [0; BATCH], logarithms: 0.0 }
-    }
 }
 
 impl LogProduct {
     #[inline(always)]
-    fn multiply(&mut self, lane: usize, factor: f64) {
-        let (mantissa, exponent) = split_exponent(self.mantissas[lane] * factor);
-        self.mantissas[lane] = mantissa;
-        self.exponents[lane] += exponent;
+    fn multiply(&mut self, factor: f64) {
+        let (mantissa, exponent) = split_exponent(self.mantissa * factor);
+        (self.mantissa, self.exponent) = (mantissa, self.exponent + exponent);
     }
 
+    /// Takes whole batches, and at most a group, so that the product of their mantissas cannot overflow.
     #[inline(always)]
-    fn multiply_all(&mut self, factors: &[[f64; BATCH]]) {
-        let mut product = Self { ..*self };
-        for factors in factors {
-            (0..BATCH).for_each(|lane| product.multiply(lane, factors[lane]));
+    fn multiply_all<S: Simd>(&mut self, simd: S, factors: &[f64]) {
+        let mut product = f64x4::splat(simd, 1.0);
+        for batch in factors.as_chunks::<BATCH>().0 {
+            product *= f64x4::load_array(simd, batch.map(|factor| split_exponent(factor).0));
         }
-        *self = product;
+        self.exponent += factors.iter().map(|&factor| split_exponent(factor).1).sum::<i64>();
+        self.multiply(product.to_array().iter().product());
     }
 
     fn ln(&self) -> f64 {
-        self.mantissas.iter().product::<f64>().ln()
-            + self.exponents.iter().sum::<i64>() as f64 * LN_2
-            + self.logarithms
+        self.mantissa.ln() + self.exponent as f64 * LN_2 + self.logarithms
     }
 }
 

@@ -103,8 +103,8 @@ impl<'a> State<'a> {
 
         let weight = self.pass.known.weight_of(task);
         if weight == 1.0 {
-            self.likelihood.multiply(0, sum);
-            self.likelihood.exponents[0] += exponent;
+            self.likelihood.multiply(sum);
+            self.likelihood.exponent += exponent;
         } else {
             self.likelihood.logarithms += weight * (ln(sum) + exponent as f64 * LN_2);
         }
