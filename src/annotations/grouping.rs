@@ -4,6 +4,7 @@
 use super::votes::{Block, Votes};
 use super::{Pairs, counting, sorting};
 use crate::{Buffer, Context, InstructionSet, MISSING, Result, memory};
+use bytemuck::Pod;
 use fearless_simd::dispatch;
 use std::sync::atomic::AtomicU8;
 
@@ -20,6 +21,30 @@ pub(super) struct Rows<'a> {
 
 /// A task in the upper half, and in the lower one a number for a (worker, label) pair.
 type Packed = u64;
+
+/// A dealt vote: its task within the block, above its pair's number. The narrower, the less memory moves between
+/// the threads.
+trait Card: Pod + Into<u64> + Send + Sync {
+    /// The bits of the pair's number, in blocks of 2 to the power `shift` tasks.
+    fn number_bits(shift: u32) -> u32 {
+        (8 * size_of::<Self>() as u32 - shift).min(u32::BITS)
+    }
+
+    /// Keeps the low bits.
+    fn cut(bits: u64) -> Self;
+}
+
+impl Card for u32 {
+    fn cut(bits: u64) -> Self {
+        bits as u32
+    }
+}
+
+impl Card for u64 {
+    fn cut(bits: u64) -> Self {
+        bits
+    }
+}
 
 impl Rows<'_> {
     /// Hands `take` the rows of one chunk that have a label, a few hundred at a time.
@@ -81,8 +106,16 @@ impl Plan {
 
 pub(super) fn group(context: &mut Context, rows: &Rows) -> Result<(Pairs, Votes)> {
     let plan = Plan::new(rows.tasks.len(), rows.n_tasks);
+    if (rows.n_workers as u64).saturating_mul(rows.n_classes as u64) <= 1 << u32::number_bits(plan.shift) {
+        group_with::<u32>(context, rows, plan)
+    } else {
+        group_with::<u64>(context, rows, plan)
+    }
+}
+
+fn group_with<C: Card>(context: &mut Context, rows: &Rows, plan: Plan) -> Result<(Pairs, Votes)> {
     let threads = context.threads_for(rows.tasks.len().saturating_mul(6) + rows.n_tasks);
-    let mut dealer = Dealer {
+    let mut dealer = Dealer::<C> {
         rows,
         threads,
         cursors: memory::zeroed(memory::elements([plan.n_chunks, plan.n_blocks])?)?,
@@ -114,17 +147,17 @@ pub(super) fn group(context: &mut Context, rows: &Rows) -> Result<(Pairs, Votes)
     Ok((pairs, votes))
 }
 
-struct Dealer<'a> {
+struct Dealer<'a, C> {
     rows: &'a Rows<'a>,
     plan: Plan,
     threads: usize,
     /// Each chunk of rows, ordered by block.
-    dealt: Buffer<Packed>,
+    dealt: Buffer<C>,
     /// For each chunk, where each block's share of it ends.
     cursors: Vec<u32>,
 }
 
-impl Dealer<'_> {
+impl<C: Card> Dealer<'_, C> {
     /// Deals the votes as `number(worker, label)`, and marks those numbers in `occurs`.
     fn deal(
         &mut self,
@@ -136,6 +169,7 @@ impl Dealer<'_> {
         let (Plan { shift, n_blocks, chunk_len, .. }, rows) = (self.plan, self.rows);
         let instruction_set = context.instruction_set;
         let block = move |vote: Packed| (vote >> (32 + shift)) as usize;
+        let card = move |vote: Packed| C::cut(vote >> 32 << C::number_bits(shift) | u64::from(vote as u32));
         let chunks = self.cursors.chunks_mut(n_blocks).zip(self.dealt.chunks_mut(chunk_len)).enumerate();
         context.for_each(self.threads, chunks, |(chunk, (shared_cursors, dealt)), _| {
             // Neighbouring chunks' cursors share cache lines, so each thread works on a copy.
@@ -148,14 +182,14 @@ impl Dealer<'_> {
                     }
                 });
                 counting::starts(&mut cursors);
-                rows.pack(chunk, chunk_len, number, #[inline(always)] |votes| counting::scatter(votes, block, |vote| vote, &mut cursors, dealt));
+                rows.pack(chunk, chunk_len, number, #[inline(always)] |votes| counting::scatter(votes, block, card, &mut cursors, dealt));
             });
             shared_cursors.copy_from_slice(&cursors);
             Ok(())
         })
     }
 
-    fn shares(&self, block: usize) -> impl Iterator<Item = &[Packed]> {
+    fn shares(&self, block: usize) -> impl Iterator<Item = &[C]> {
         let chunks = self.dealt.chunks(self.plan.chunk_len).zip(self.cursors.chunks(self.plan.n_blocks));
         chunks.map(move |(dealt, ends)| {
             &dealt[block.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[block] as usize]
@@ -168,7 +202,7 @@ impl Dealer<'_> {
         let (block_len, n_tasks, mut n_votes) = (1 << self.plan.shift, self.rows.n_tasks, 0);
         let mut blocks = memory::collect((0..self.plan.n_blocks).map(|block| {
             let start = n_votes;
-            n_votes += self.shares(block).map(<[Packed]>::len).sum::<usize>();
+            n_votes += self.shares(block).map(<[C]>::len).sum::<usize>();
             let tasks = block * block_len..n_tasks.min((block + 1) * block_len);
             Block { tasks, votes: start..n_votes, sizes: Vec::new() }
         }))?;
@@ -199,8 +233,9 @@ impl Dealer<'_> {
         order: &mut [u16],
         votes: &mut [u32],
     ) -> Result<Vec<(u32, u32)>> {
-        let mask = (1 << self.plan.shift) - 1;
-        let task = move |vote: Packed| (vote >> 32) as usize & mask;
+        let (mask, bits) = ((1 << self.plan.shift) - 1, C::number_bits(self.plan.shift));
+        let task = move |card: C| (card.into() >> bits) as usize & mask;
+        let number = move |card: C| (card.into() & ((1 << bits) - 1)) as u32;
         let mut cursors = memory::zeroed::<u32>(order.len())?;
         self.shares(block).for_each(|share| counting::count(share, task, &mut cursors));
         let sizes = order_by_count(&cursors, order)?;
@@ -211,8 +246,7 @@ impl Dealer<'_> {
                 start += votes_per_task;
             }
         }
-        self.shares(block)
-            .for_each(|share| counting::scatter(share, task, |vote| vote as u32, &mut cursors, votes));
+        self.shares(block).for_each(|share| counting::scatter(share, task, number, &mut cursors, votes));
         let mut rest = votes;
         for &(votes_per_task, n_tasks) in &sizes {
             let bucket = rest.split_off_mut(..votes_per_task as usize * n_tasks as usize).unwrap_or_default();
