@@ -11,6 +11,8 @@ from crowd_sets import Crowd, public_sets
 from library import RELEASE, ROOT, call, construct, lib
 from numpy.typing import NDArray
 
+SPLITS = 20
+
 
 def with_gold(crowd: Crowd, random: np.random.Generator) -> list[tuple[float, float]]:
     """The scores on nine tenths of the gold, without and with the other tenth given."""
@@ -48,12 +50,12 @@ def in_batches(crowd: Crowd, estimator: int, random: np.random.Generator) -> lis
 def main() -> None:
     random = np.random.default_rng(1)
     sets = [crowd for crowd in public_sets() if crowd.group in ("published", "more")]
-    print("Mean accuracy and log-loss on the 24 sets, over three random splits")
-    without, given = np.mean([with_gold(crowd, random) for crowd in sets * 3], axis=0).round(4)
+    print(f"Mean accuracy and log-loss on the 24 sets, over {SPLITS} random splits")
+    without, given = np.mean([with_gold(crowd, random) for crowd in sets * SPLITS], axis=0).round(4)
     print(f"no gold {without}, a tenth of the gold {given}")
     for name, estimator in [("robust", ROBUST), ("classic", CLASSIC)]:
         whole = np.mean([score(truelabel(c, fit_options(estimator=estimator)), c.truth) for c in sets], axis=0)
-        turns, last = np.mean([in_batches(crowd, estimator, random) for crowd in sets * 3], axis=0).round(4)
+        turns, last = np.mean([in_batches(crowd, estimator, random) for crowd in sets * SPLITS], axis=0).round(4)
         print(f"{name}: one fit {whole.round(4)}; ten batches as they came {turns}; the last model {last}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         source, archive = ROOT / "benches" / "predict_task.c", RELEASE / "libtruelabel.a"

@@ -51,6 +51,23 @@ impl Past {
         placed.own.spread(own_totals, &mut totals);
         Ok(Self { history: Some(counts), pooled, totals })
     }
+
+    /// A copy that is moved by a `share` of the way to `other`.
+    pub fn towards(&self, context: &mut Context, other: &Self, share: f64) -> Result<Self> {
+        let mix = |out: &mut [f64], own: &[f64], other: &[f64]| {
+            for ((out, own), other) in out.iter_mut().zip(own).zip(other) {
+                *out = own + share * (other - own);
+            }
+        };
+        let (mut pooled, mut totals) = (self.pooled.blank()?, memory::zeroed(self.totals.len())?);
+        mix(pooled.rows.values_mut(), self.pooled.rows.values(), other.pooled.rows.values());
+        mix(&mut totals, &self.totals, &other.totals);
+        let history = self.history.as_ref().zip(other.history.as_ref()).map(|(own, other)| {
+            let mut table = Table::new(own.n_rows(), totals.len())?;
+            table.update_rows(context, |pair, row| mix(row, own.row(pair), other.row(pair))).map(|()| table)
+        });
+        Ok(Self { history: history.transpose()?, pooled, totals })
+    }
 }
 
 /// Which counts an M-step starts from.

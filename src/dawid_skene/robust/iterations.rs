@@ -1,6 +1,6 @@
 //! The robust estimator's runs of EM.
 
-use super::feeding::{Feed, Setting, Summary, extrapolate};
+use super::feeding::{Feed, Past, Setting, Summary, extrapolate};
 use super::shrinkage::Step;
 use crate::dawid_skene::FitOptions;
 use crate::dawid_skene::engine::{Engine, Parameters};
@@ -103,14 +103,13 @@ pub fn main_run(
 pub fn refit<'a>(
     context: &mut Context,
     engine: &mut Engine,
-    setting: &'a Setting,
-    start: (&Table, &[f64]),
+    setting: &Setting,
+    (start, past): ((&Table, &[f64]), &'a Past),
     anchor: Option<f64>,
     pull: Option<f64>,
     parameters: &mut Parameters,
 ) -> Result<Summary<'a>> {
     let (passes, anchor) = anchor.map_or((0, 0.0), |anchor| (REFIT_PASSES, anchor));
-    let past = if pull.is_some() { &setting.past } else { &setting.past_shares };
     let maximise = |context: &mut Context,
                     engine: &Engine,
                     counts,

@@ -13,6 +13,8 @@ use fearless_simd::dispatch;
 
 /// In full doubt, the weight of the vote shares in a refit's counts.
 const ANCHOR: f64 = 0.1;
+/// The same for earlier batches. It is more because the refit's passes, over which it adds up, cannot visit them.
+const PAST_ANCHOR: f64 = 0.2;
 /// In full doubt, the weight of the one-skill model in the averaged logarithms.
 const ONE_SKILL_SHARE: f64 = 0.5;
 /// The dispersion about one coin at which that weight has fallen to 0, and how far below that it is full.
@@ -60,7 +62,7 @@ pub fn apply(
     // The one-skill model comes first because a number for each pair describes it, which saves a table.
     let mut one_skill = None;
     if share > 0.0 || lightness.mean >= NEGLIGIBLE_LIGHTNESS {
-        let start = (&setting.shares, setting.share_totals.as_slice());
+        let start = ((&setting.shares, setting.share_totals.as_slice()), &setting.past_shares);
         let summary = refit(context, engine, setting, start, Some(doubt * ANCHOR), None, scoring)?;
         let (labels, errors) = (engine.pairs.labels(), &scoring.errors);
         let skills = context.tabulate(labels.len(), 5, |pair| errors.row(pair)[labels[pair] as usize])?;
@@ -70,9 +72,9 @@ pub fn apply(
         (doubt > 0.0).then_some(doubt * ANCHOR),
         run.pull + doubt * (LEAST_PULL * engine.k as f64 - run.pull),
     );
-    let mut typical =
-        refit(context, engine, setting, (&run.counts, &run.totals.classes), anchor, Some(pull), scoring)?
-            .typical;
+    let past = setting.past.towards(context, &setting.past_shares, doubt * PAST_ANCHOR)?;
+    let start = ((&run.counts, run.totals.classes.as_slice()), &past);
+    let mut typical = refit(context, engine, setting, start, anchor, Some(pull), scoring)?.typical;
     let Some((skills, Summary { crowd, priors, .. })) = one_skill else { return Ok(typical) };
 
     let (spread, pairs, instruction_set) = (crowd.spread_of_errors()?, engine.pairs, context.instruction_set);

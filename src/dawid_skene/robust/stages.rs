@@ -44,11 +44,9 @@ impl Started<'_> {
         let summary = setting.feed(context, &engine, shares, &setting.past_shares, &mut scoring.errors)?;
         let misfit = summary.one_coin_misfit(context, &engine, &mut scoring.errors)?;
         let mut run = iterations::main_run(context, &mut engine, &setting, &problem.options, &mut scoring)?;
-        let (mut moments, parameters_per_vote) =
-            measure(context, &mut engine, &setting, &mut run, &mut scoring, probas)?;
+        let mut moments = measure(context, &mut engine, &setting, &mut run, &mut scoring, probas)?;
         add(&mut moments, earlier.map_or(&[], |earlier| &earlier.moments));
-        let evidence =
-            Evidence { excess_correlation: dependence::excess(moments, parameters_per_vote), misfit };
+        let evidence = Evidence { excess_correlation: dependence::excess(moments), misfit };
         let scoring_typical =
             safeguards::apply(context, &mut engine, &setting, &run, evidence, &mut scoring)?;
 
@@ -95,7 +93,7 @@ impl Started<'_> {
     }
 }
 
-/// Writes the main run's posterior, and returns its residuals' moments and its parameters for each vote.
+/// Writes the main run's posterior, and returns its residuals' moments.
 fn measure(
     context: &mut Context,
     engine: &mut Engine,
@@ -103,7 +101,7 @@ fn measure(
     run: &mut MainRun,
     scratch: &mut Parameters,
     probas: &mut [f64],
-) -> Result<(Moments, f64)> {
+) -> Result<Moments> {
     let summary = setting.feed(context, engine, run.feed(), &setting.past, &mut scratch.errors)?;
     let mut residuals = engine.take_counts()?;
     engine.copy(context, &scratch.errors, &mut residuals)?;
@@ -116,7 +114,7 @@ fn measure(
     run.totals.log_likelihood = engine.evaluate(context, scratch, Some(probas))?.log_likelihood;
     let moments = dependence::measure(context, engine, &residuals, probas)?;
     engine.counts = residuals;
-    Ok((moments, parameters / summary.crowd.answers()))
+    Ok(dependence::with_hidden(moments, parameters / summary.crowd.answers()))
 }
 
 /// Writes the final probabilities, and returns the tempering with the sharpness that gold gives it.
