@@ -17,7 +17,10 @@ pub(super) unsafe fn column_of_strings(context: &mut Context, strings: &[*const 
     /// The strings may lie anywhere, so each is asked for this many rows before it is read.
     const AHEAD: usize = 24;
     let texts = strings.iter().enumerate().map(|(row, &string)| {
-        strings.get(row + AHEAD).inspect(|&&later| prefetch_address(later));
+        if let Some(&later) = strings.get(row + AHEAD) {
+            // Even for a short string, `strlen` loads a whole vector, which may reach into the next cache line.
+            [0, 31].into_iter().for_each(|offset| prefetch_address(later.wrapping_add(offset)));
+        }
         // SAFETY: the caller vouches for each string that is not NULL.
         (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) }.to_bytes())
     });

@@ -59,7 +59,7 @@ impl TextColumnBuilder {
 
     #[inline(always)]
     fn push_hashed(&mut self, (text, hash): (Option<&[u8]>, u32)) -> Result<()> {
-        let code = text.map_or(Ok(MISSING), |text| self.find_or_add(text, hash))?;
+        let code = if let Some(text) = text { self.find_or_add(text, hash)? } else { MISSING };
         make_room(&mut self.codes, 1)?;
         self.codes.push(code);
         Ok(())

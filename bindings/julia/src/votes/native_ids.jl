@@ -45,7 +45,9 @@ function native_strings(values::Vector{<:Union{Missing,String,Symbol}})
         @inbounds pointers[row] = ismissing(value) ? C_NULL : Base.unsafe_convert(Ptr{UInt8}, value)
     end
     for (row, value) in enumerate(values)
-        @inbounds prefetch(pointers[min(row + 24, end)])
+        @inbounds later = pointers[min(row + 48, end)]
+        # `strlen` loads a whole vector, which may reach into the next cache line.
+        foreach(prefetch, (later, later + 31))
         value isa String && has_nul(value) && return nothing
     end
     return CStrings(pointers, values)
