@@ -9,6 +9,8 @@ from crowd_sets import Crowd, public_sets, simulated
 from library import context, lib, median_seconds
 
 N_ITER = 20
+# Seconds for which each side is repeated: about one run of crowd-kit, so that all see the machine for as long.
+BUDGET = 3
 
 
 def compare(crowd: Crowd, with_peers: bool, budget: float) -> float:
@@ -36,7 +38,7 @@ def main() -> None:
         crowd_kit(frame(simulated(100, 2, 5)))  # its import is not timed
     print("| input | truelabel, ms | crowd-kit, ms | scipy, ms | over crowd-kit | over scipy |\n" + "|---" * 6 + "|")
     for n, k, n_workers in [(10**6, 2, 2000), (10**6, 5, 2000), (10**6, 10, 2000), (10**5, 100, 50)]:
-        compare(simulated(n, k, n_workers), not arguments.alone, 0.7)
+        compare(simulated(n, k, n_workers), not arguments.alone, BUDGET)
     if not arguments.simulated:
         ratios = [compare(crowd, not arguments.alone, 0.05) for crowd in public_sets()]
         print(f"\nPublic sets: geometric mean {np.exp(np.mean(np.log(ratios))):.0f}x, least {min(ratios):.0f}x")

@@ -28,7 +28,7 @@ def times(crowd: Crowd, w: int) -> dict[str, float]:
         "ordinal alpha": lambda: call("tl_annotations_agreement", annotations, 1, None, 0, None, 0, one),
         "pooled noise": lambda: call("tl_dawid_skene_noise_matrices", model, -1, k, None, None, *matrices),
     }
-    found = {name: median_seconds(job, 0.1) for name, job in jobs.items()}
+    found = {name: median_seconds(job) for name, job in jobs.items()}
     lib.tl_dawid_skene_free(model)
     lib.tl_annotations_free(annotations)
     return found
