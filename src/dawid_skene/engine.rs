@@ -2,7 +2,7 @@
 
 use super::kernel::{Combine, Pass, Totals};
 use super::knowledge::TaskKnowledge;
-use super::table::{Table, stride_for};
+use super::table::{LINE, Table, stride_for};
 use crate::annotations::{Pairs, Votes, tasks_in};
 use crate::sums::add;
 use crate::{Context, Result, memory};
@@ -257,10 +257,17 @@ fn run<'t>(
     let parts = pass.votes.split(counts.len()).zip(counts).map(|(blocks, counts)| {
         (blocks, counts, posterior.as_mut().and_then(|rest| rest.split_off_mut(..tasks_in(blocks).len() * k)))
     });
+    // Other threads have just written most rows. Short ones come over faster in order than vote by vote.
+    let is_reused = pass.votes.len() > 4 * threads * pass.votes.n_pairs();
+    let fetched = if threads > 1 && is_reused && k <= 2 * LINE { pass.rows.values() } else { &[] };
     let parts = context.map(threads, parts, |(blocks, mut counts, posterior), pulse| {
         for step in counts.iter_mut().flat_map(|counts| counts.values_mut().chunks_mut(STEP_LEN)) {
             pulse.check()?;
             step.fill(0.0);
+        }
+        for step in fetched.chunks(STEP_LEN) {
+            pulse.check()?;
+            std::hint::black_box(step.iter().step_by(LINE).fold(0, |bits, value| bits ^ value.to_bits()));
         }
         pass.run(instruction_set, blocks, counts, posterior, pulse)
     })?;

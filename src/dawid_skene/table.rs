@@ -6,7 +6,7 @@ use crate::{Buffer, Context, Result, memory};
 use std::ops::Range;
 
 /// Doubles in a cache line.
-const LINE: usize = 8;
+pub const LINE: usize = 8;
 
 /// How many doubles a row of `k` classes takes. The kernel has one shape for each width up to 16.
 pub fn stride_for(k: usize) -> usize {
