@@ -42,6 +42,19 @@ fn workers_who_invert_or_never_vary_are_handled() {
 }
 
 #[test]
+fn equal_workers_are_not_ranked_by_their_luck() {
+    let (random, runs) = (&mut Rng::with_seed(5), 20);
+    let world = World { priors: vec![0.5; 2], errors: [0.72, 0.28, 0.28, 0.72].repeat(100) };
+    let shortfall = |_| {
+        let sample = world.sample(random, 1000, 5);
+        let ours = score(sample.crowd.fit(FitOptions::default()).probas(), &sample.truth);
+        score(&sample.oracle, &sample.truth).0 - ours.0
+    };
+    let mean = (0..runs).map(shortfall).sum::<f64>() / f64::from(runs);
+    assert!(mean < 0.025, "{mean}");
+}
+
+#[test]
 fn one_junk_task_leaves_the_other_confidences_alone() {
     for tasks in [100, 300] {
         let random = &mut Rng::with_seed(4);

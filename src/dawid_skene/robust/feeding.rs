@@ -1,6 +1,7 @@
 //! The first half of a robust M-step: the counts that it starts from, and what they say of the crowd.
 
 use super::lightness::Lightness;
+use super::likeness;
 use crate::dawid_skene::engine::Engine;
 use crate::dawid_skene::likelihood::floored_shares;
 use crate::dawid_skene::problem::Problem;
@@ -23,6 +24,7 @@ pub struct Setting<'a> {
     pub sizes: Vec<f64>,
     /// A worker's lightness is the weight of the vote shares in its counts.
     pub lightness: Lightness,
+    skill_answers: f64,
     /// Earlier batches are remembered twice. The full model builds on their posterior. The one-skill model, and
     /// the test of whether it fits, build on their vote shares, which the full model has not bent.
     pub past: Past,
@@ -84,6 +86,8 @@ pub struct Summary<'a> {
     pub history: Option<&'a Table>,
     zeros: Vec<f64>,
     pub crowd: Crowd,
+    /// Answers at the crowd's level that are added to each worker's.
+    pub skill_answers: f64,
     pub typical: Typical,
     pub priors: Vec<f64>,
     /// Weighs the classes equally, so that a skill is a balanced accuracy; but a class of few tasks weighs less.
@@ -117,7 +121,10 @@ impl<'a> Setting<'a> {
             problem,
             robust.map(|robust| (&robust.shares, robust.share_totals.as_slice())),
         )?;
+        let all_shares = [Some(&shares), past_shares.history.as_ref().filter(|_| robust.is_some())];
+        let n_tasks = share_totals.iter().chain(&past_shares.totals).sum();
         Ok(Self {
+            skill_answers: likeness::skill_answers(context, engine, all_shares, n_tasks)?,
             shares,
             share_totals,
             sizes,
@@ -179,6 +186,7 @@ impl<'a> Setting<'a> {
             history: past.history.as_ref(),
             zeros: memory::zeroed(stride)?,
             crowd,
+            skill_answers: self.skill_answers,
             typical,
             priors,
             balance,

@@ -10,6 +10,7 @@ mod feeding;
 mod inspection;
 mod iterations;
 mod lightness;
+mod likeness;
 pub mod repeats;
 mod safeguards;
 mod sharpness;

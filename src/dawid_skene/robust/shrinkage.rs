@@ -9,8 +9,6 @@ use crate::dawid_skene::typical::Typical;
 use crate::{Context, Result};
 use std::ops::Range;
 
-/// Answers at the crowd's level that are added to each worker's.
-const SKILL_ANSWERS: f64 = 4.0;
 /// The answers that a column needs before its dispersion is measured.
 const MEASURED_ANSWERS: f64 = 20.0;
 /// Keeps every row within what the kernel can multiply.
@@ -38,6 +36,8 @@ pub struct Worker<'a> {
     balanced: [f64; 2],
     /// The balanced accuracy of a typical worker on the same tasks.
     expected: f64,
+    /// Answers at that level that are added to its own.
+    added: f64,
 }
 
 impl<'a> Worker<'a> {
@@ -64,7 +64,15 @@ impl<'a> Worker<'a> {
         let balanced = [balanced_right, weigh(answers, |class| balance[class])];
         let typical_right = weigh(answers, |class| balance[class] * diagonal[class]);
         let expected = (typical_right + 1e-9 * summary.crowd.accuracy) / (balanced[1] + 1e-9);
-        Self { pairs, labels, plain: [right, weigh(answers, |_| 1.0)], answers, balanced, expected }
+        Self {
+            pairs,
+            labels,
+            plain: [right, weigh(answers, |_| 1.0)],
+            answers,
+            balanced,
+            expected,
+            added: summary.skill_answers,
+        }
     }
 
     /// Each of its pairs, with the label.
@@ -76,7 +84,7 @@ impl<'a> Worker<'a> {
     /// The accuracy, without the `own` correct and all answers.
     #[inline(always)]
     pub fn skill(&self, crowd: f64, own: [f64; 2]) -> f64 {
-        (self.plain[0] - own[0] + SKILL_ANSWERS * crowd) / (self.plain[1] - own[1] + SKILL_ANSWERS)
+        (self.plain[0] - own[0] + self.added * crowd) / (self.plain[1] - own[1] + self.added)
     }
 
     /// By how much the worker's odds of being right exceed a typical worker's, without `own`.
@@ -84,7 +92,7 @@ impl<'a> Worker<'a> {
     pub fn boost(&self, own: [f64; 2]) -> f64 {
         let (right, hit, miss) = (self.balanced[0] - own[0], self.expected, 1.0 - self.expected);
         let wrong = at_least(0.0, self.balanced[1] - own[1] - right);
-        (right + SKILL_ANSWERS * hit) * miss / ((wrong + SKILL_ANSWERS * miss) * hit) - 1.0
+        (right + self.added * hit) * miss / ((wrong + self.added * miss) * hit) - 1.0
     }
 }
 
