@@ -98,13 +98,8 @@ impl<'a> Engine<'a> {
     }
 
     /// The E-step: counts with the posterior that `parameters` give.
-    pub fn expect(
-        &mut self,
-        context: &mut Context,
-        parameters: &Parameters,
-        posterior: Option<&mut [f64]>,
-    ) -> Result<Totals> {
-        let totals = self.expect_apart(context, parameters, posterior)?;
+    pub fn expect(&mut self, context: &mut Context, parameters: &Parameters) -> Result<Totals> {
+        let totals = self.expect_apart(context, parameters, None)?;
         self.merge(context).map(|()| totals)
     }
 

@@ -23,6 +23,8 @@ use strip::Vector;
 const BATCH: usize = 4;
 /// A product of more rows than this underflows too often to be tried without exponents.
 const LONGEST_BATCHED: usize = 96;
+/// The doubles that a pass reads between two chances to cancel. With many classes, a block takes too long.
+const STEP_LEN: usize = 1 << 20;
 
 /// A pass may leave this much out of a count, which is a millionth of a millionth of the floor on one.
 const NEGLIGIBLE: f64 = 1e-22;
@@ -101,11 +103,14 @@ impl Pass<'_> {
         // The kernel reads these without bounds checks.
         let len = self.votes.n_pairs() * stride;
         assert!(state.rows.len() == len && [0, len].contains(&state.counts.len()));
-        for block in blocks {
-            pulse.check()?;
-            for bucket in self.votes.buckets(block).filter(|bucket| bucket.votes_per_task > 0) {
-                state.start = &starts[usize::from(bucket.votes_per_task == 1) * stride..][..stride];
-                dispatch!(instruction_set, simd => state.pick_shape(simd, bucket));
+        let buckets = blocks.iter().flat_map(|block| self.votes.buckets(block));
+        for bucket in buckets.filter(|bucket| bucket.votes_per_task > 0) {
+            let n = bucket.votes_per_task;
+            state.start = &starts[usize::from(n == 1) * stride..][..stride];
+            let step = STEP_LEN.div_ceil(n * stride);
+            for (offsets, votes) in bucket.offsets.chunks(step).zip(bucket.votes.chunks(step * n)) {
+                pulse.check()?;
+                dispatch!(instruction_set, simd => state.pick_shape(simd, Bucket { offsets, votes, ..bucket }));
             }
         }
         Ok(Totals {

@@ -78,7 +78,7 @@ pub fn main_run(
             parameters.errors = initial.as_errors(context, engine.pairs)?;
         }
 
-        let totals = engine.expect(context, parameters, None)?;
+        let totals = engine.expect(context, parameters)?;
         std::mem::swap(&mut run.counts, &mut engine.counts);
         let moves = totals.classes.iter().zip(&run.totals.classes);
         let drift = DRIFT * (options.tol * totals.classes.iter().sum::<f64>()).max(1.0);
@@ -131,7 +131,7 @@ pub fn refit<'a>(
     };
     let mut summary = maximise(context, engine, Some(start.0), start.1, parameters)?;
     for _ in 0..passes {
-        let totals = engine.expect(context, parameters, None)?;
+        let totals = engine.expect(context, parameters)?;
         summary = maximise(context, engine, None, &totals.classes, parameters)?;
     }
     Ok(summary)
